@@ -1,0 +1,1 @@
+//! Data types, layouts, scalar expressions and the Device trait.

@@ -1,0 +1,1 @@
+//! Algorithms that are sequential by nature, on slices.

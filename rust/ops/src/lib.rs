@@ -1,0 +1,1 @@
+//! ND4J's named and numbered ops.

@@ -1,0 +1,1 @@
+//! A checked array API over any device.
