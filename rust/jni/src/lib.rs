@@ -1,1 +1,14 @@
-//! The JNI exports.
+//! The JNI exports: the native methods of the classes in `org.nd4j.nativeblas`, each behind the guard.
+
+pub mod guard;
+
+use std::ffi::c_void;
+
+use jni::sys::{JNI_VERSION_1_8, JavaVM, jint};
+
+/// Called by the JVM when it loads the library.
+#[unsafe(no_mangle)]
+pub extern "system" fn JNI_OnLoad(_vm: *mut JavaVM, _reserved: *mut c_void) -> jint {
+    guard::silence_panics();
+    JNI_VERSION_1_8
+}
