@@ -1,1 +1,23 @@
-//! The CPU device, on SIMD and rayon.
+//! The CPU [`Device`]: loops on SIMD chosen at run time, split across rayon's threads.
+
+mod device;
+mod memory;
+mod pool;
+mod simd;
+
+use nd4j_core::Device;
+
+pub use memory::release_cached_memory;
+pub use pool::{set_threads, threads};
+
+/// The CPU. Its addresses are host pointers.
+struct Cpu;
+
+/// The CPU device.
+pub fn device() -> &'static dyn Device {
+    &Cpu
+}
+
+impl nd4j_core::fast::SpatialPaths for Cpu {}
+
+impl nd4j_core::fast::NetworkPaths for Cpu {}

@@ -1,1 +1,20 @@
-//! A checked array API over any device.
+//! A checked array API over any [`Device`](nd4j_core::Device).
+//!
+//! A [`Tensor`] is a cheap handle: views share memory, and methods named `*_into`, `assign`, `compute` and `fill`
+//! write through a shared reference. Those methods give the result that a copy would when an input overlaps the output.
+#![forbid(unsafe_code)]
+
+mod creation;
+mod index;
+mod map;
+mod order;
+mod product;
+mod reduce;
+mod tensor;
+mod transfer;
+mod views;
+
+pub use map::{map, map_as, map_into, map_slices};
+pub use product::{gemm, product_shape};
+pub use reduce::{kept_shape, reduce, reduce_into, reduced_shape};
+pub use tensor::Tensor;

@@ -1,0 +1,4 @@
+//! Fused softmax, norms and recurrent cells.
+
+/// Fused softmax, norms and recurrent cells, which a device may decline.
+pub trait NetworkPaths {}

@@ -1,0 +1,90 @@
+//! The [`Device`] trait's methods, each handed to its module.
+
+use nd4j_core::expr::Program;
+use nd4j_core::{Combine, Device, Reduction, Result, ScanOrder, Scanned, View, WindowAxis, bail, ensure};
+
+use crate::{Cpu, memory, pool, simd};
+
+impl Device for Cpu {
+    fn describe(&self) -> String {
+        format!("CPU ({}, {} threads)", simd::name(), pool::threads())
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<usize> {
+        memory::allocate(bytes)
+    }
+
+    unsafe fn free(&self, address: usize, bytes: usize) {
+        // SAFETY: the caller makes the same promise.
+        unsafe { memory::free(address, bytes) }
+    }
+
+    fn upload(&self, bytes: &[u8], to: &View) -> Result {
+        if let Some(address) = transfer_address(to, bytes.len())? {
+            // SAFETY: the view is exactly this many dense bytes, and `copy` allows overlap.
+            unsafe { std::ptr::copy(bytes.as_ptr(), address as *mut u8, bytes.len()) };
+        }
+        Ok(())
+    }
+
+    fn download(&self, from: &View, bytes: &mut [u8]) -> Result {
+        if let Some(address) = transfer_address(from, bytes.len())? {
+            // SAFETY: the view is exactly this many dense bytes, and `copy` allows overlap.
+            unsafe { std::ptr::copy(address as *const u8, bytes.as_mut_ptr(), bytes.len()) };
+        }
+        Ok(())
+    }
+
+    fn synchronise(&self) -> Result {
+        Ok(())
+    }
+
+    fn gemm(&self, _alpha: f64, _a: &View, _b: &View, _beta: f64, _output: &View) -> Result {
+        bail!("gemm is not available")
+    }
+
+    fn unfold(&self, _input: &View, _window: &[WindowAxis], _fill: f64, _columns: &View) -> Result {
+        bail!("unfold is not available")
+    }
+
+    fn fold(&self, _columns: &View, _window: &[WindowAxis], _output: &View) -> Result {
+        bail!("fold is not available")
+    }
+
+    // Streaming primitives.
+
+    fn copy(&self, _: &View, _: &View) -> Result {
+        bail!("copy is not available")
+    }
+
+    fn map(&self, _: &Program, _: &[&View], _: &[&View]) -> Result {
+        bail!("map is not available")
+    }
+
+    fn reduce(&self, _: Reduction, _: &Program, _: &[usize], _: &[&View], _: &[&View]) -> Result {
+        bail!("reduce is not available")
+    }
+
+    fn gather(&self, _: &View, _: &View, _: usize, _: &View) -> Result {
+        bail!("gather is not available")
+    }
+
+    fn scatter(&self, _: Combine, _: &View, _: &View, _: usize, _: &View) -> Result {
+        bail!("scatter is not available")
+    }
+
+    fn scan(&self, _: Scanned, _: ScanOrder, _: &View, _: usize, _: &View) -> Result {
+        bail!("scan is not available")
+    }
+
+    fn sort(&self, _: &View, _: usize, _: bool, _: Option<&View>, _: Option<&View>) -> Result {
+        bail!("sort is not available")
+    }
+}
+
+/// The address of a view that must be `bytes` row-major bytes, or `None` if there are none to move.
+fn transfer_address(view: &View, bytes: usize) -> Result<Option<usize>> {
+    let fits = view.len() * view.dtype().size() == bytes && (bytes == 0 || view.is_row_major());
+    ensure!(fits, "{bytes} host bytes do not match a row-major {} array of shape {:?}", view.dtype(), view.shape());
+    Ok(Some(view.address()?).filter(|_| bytes > 0))
+}

@@ -1,0 +1,5 @@
+//! Gradient codecs.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

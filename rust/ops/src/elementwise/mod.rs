@@ -1,0 +1,5 @@
+//! Arithmetic, comparisons, activations and other element-wise ops.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

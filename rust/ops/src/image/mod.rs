@@ -1,0 +1,5 @@
+//! Image ops.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

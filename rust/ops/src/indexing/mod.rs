@@ -1,0 +1,5 @@
+//! Ops that read or write at computed positions.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

@@ -1,0 +1,7 @@
+//! Ops that only the backend's own Java calls. Their names start with `rust.`.
+
+mod memory;
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[memory::OPS];

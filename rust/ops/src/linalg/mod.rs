@@ -1,0 +1,5 @@
+//! Decompositions and solvers.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

@@ -1,0 +1,5 @@
+//! Losses and their gradients.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

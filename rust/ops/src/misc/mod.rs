@@ -1,0 +1,5 @@
+//! Checks, lists and diagnostics.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

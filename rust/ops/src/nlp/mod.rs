@@ -1,0 +1,5 @@
+//! Word vectors, CTC and t-SNE.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

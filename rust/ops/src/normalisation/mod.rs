@@ -1,0 +1,5 @@
+//! Softmax, norms and attention.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

@@ -1,0 +1,5 @@
+//! Matrix and tensor products.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

@@ -1,0 +1,5 @@
+//! Random ops.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

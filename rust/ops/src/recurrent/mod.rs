@@ -1,0 +1,5 @@
+//! Recurrent cells and layers.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

@@ -1,0 +1,5 @@
+//! Reductions and their gradients.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

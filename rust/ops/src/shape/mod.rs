@@ -1,0 +1,5 @@
+//! Ops that make, rearrange, join or cut arrays.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

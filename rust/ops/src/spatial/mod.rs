@@ -1,0 +1,5 @@
+//! Convolution, pooling and other sliding-window ops.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

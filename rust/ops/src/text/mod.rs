@@ -1,0 +1,5 @@
+//! Ops on strings.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

@@ -1,0 +1,5 @@
+//! Gradient updaters.
+
+use crate::prelude::*;
+
+pub(crate) const OPS: &[&[Op]] = &[];

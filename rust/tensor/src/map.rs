@@ -1,0 +1,105 @@
+//! Element-wise formulas. However long a formula is, it makes one pass over memory.
+//!
+//! A formula computes in [`Compute::covering`] of its inputs and outputs, so an INT or LONG input beside floats makes
+//! it compute in DOUBLE.
+
+use nd4j_core::expr::{Compute, Expr, Program, Recorder};
+use nd4j_core::{DType, Dims, Result, Scalar, View, broadcast_shapes, invalid};
+use smallvec::SmallVec;
+
+use crate::Tensor;
+
+/// Stores the formula's results in `outputs`, which have one shape. Inputs are broadcast to it.
+#[inline]
+pub fn map_into<const N: usize, const M: usize>(
+    outputs: [&Tensor; M],
+    inputs: [&Tensor; N],
+    formula: impl for<'a> FnOnce([Expr<'a>; N]) -> [Expr<'a>; M],
+) -> Result {
+    let recorder = recorder_for(&inputs, &outputs);
+    let results = formula(std::array::from_fn(|input| recorder.input(input)));
+    run(&recorder.finish(&results), &inputs, &outputs)
+}
+
+/// Like [`Tensor::compute`], for a number of inputs that is known only at run time.
+pub fn map_slices(
+    output: &Tensor,
+    inputs: &[&Tensor],
+    formula: impl for<'a> FnOnce(&[Expr<'a>]) -> Expr<'a>,
+) -> Result {
+    let recorder = recorder_for(inputs, &[output]);
+    let values: SmallVec<[Expr; 8]> = (0..inputs.len()).map(|input| recorder.input(input)).collect();
+    run(&recorder.finish(&[formula(&values)]), inputs, &[output])
+}
+
+/// The formula's result in a new tensor of the inputs' promoted type and broadcast shape.
+pub fn map<const N: usize>(
+    inputs: [&Tensor; N],
+    formula: impl for<'a> FnOnce([Expr<'a>; N]) -> Expr<'a>,
+) -> Result<Tensor> {
+    map_as(inputs.iter().fold(DType::Bool, |dtype, input| dtype.promote(input.dtype())), inputs, formula)
+}
+
+/// The formula's result in a new tensor of type `dtype` and the inputs' broadcast shape.
+pub fn map_as<const N: usize>(
+    dtype: DType,
+    inputs: [&Tensor; N],
+    formula: impl for<'a> FnOnce([Expr<'a>; N]) -> Expr<'a>,
+) -> Result<Tensor> {
+    let output = result_for(dtype, &inputs)?;
+    output.compute(inputs, formula)?;
+    Ok(output)
+}
+
+impl Tensor {
+    /// Overwrites this tensor with a formula of `inputs`, which are broadcast to it.
+    #[inline]
+    pub fn compute<const N: usize>(
+        &self,
+        inputs: [&Tensor; N],
+        formula: impl for<'a> FnOnce([Expr<'a>; N]) -> Expr<'a>,
+    ) -> Result {
+        map_into([self], inputs, |values| [formula(values)])
+    }
+
+    /// Overwrites every element with `value`.
+    pub fn fill(&self, value: impl Into<Scalar>) -> Result {
+        let recorder = recorder_for(&[], &[self]);
+        run(&recorder.finish(&[recorder.constant(value)]), &[], &[self])
+    }
+}
+
+#[inline]
+pub(crate) fn recorder_for(inputs: &[&Tensor], outputs: &[&Tensor]) -> Recorder {
+    Recorder::new(Compute::covering(inputs.iter().chain(outputs).map(|tensor| tensor.dtype())))
+}
+
+pub(crate) fn common_shape(inputs: &[&Tensor]) -> Result<Dims> {
+    inputs.iter().try_fold(Dims::new(), |shape, input| broadcast_shapes(&shape, input.shape()))
+}
+
+#[inline]
+pub(crate) fn views<'a>(tensors: &[&'a Tensor]) -> SmallVec<[&'a View; 8]> {
+    tensors.iter().map(|tensor| tensor.view()).collect()
+}
+
+/// A new tensor that lies in memory like the first input that is not broadcast.
+fn result_for(dtype: DType, inputs: &[&Tensor]) -> Result<Tensor> {
+    let first = inputs.first().ok_or_else(|| invalid!("a formula needs an input to take its shape from"))?;
+    let shape = common_shape(inputs)?;
+    match inputs.iter().find(|input| input.shape() == &shape[..] && !input.is_broadcast()) {
+        Some(whole) => whole.like(dtype),
+        None => Tensor::uninitialised(first.device(), dtype, &shape),
+    }
+}
+
+fn run(program: &Program, inputs: &[&Tensor], outputs: &[&Tensor]) -> Result {
+    let Some(first) = outputs.first() else { return Ok(()) };
+    let clobbered = |input: &Tensor| outputs.iter().any(|output| input.is_clobbered_by(output));
+    if !inputs.iter().any(|input| clobbered(input)) {
+        return first.device().map(program, &views(inputs), &views(outputs));
+    }
+    let safe = inputs.iter().map(|&input| if clobbered(input) { input.duplicate() } else { Ok(input.clone()) });
+    let safe: Vec<Tensor> = safe.collect::<Result<_>>()?;
+    run(program, &safe.iter().collect::<Vec<_>>(), outputs)
+}
