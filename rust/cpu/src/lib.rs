@@ -7,7 +7,7 @@ mod simd;
 
 use nd4j_core::Device;
 
-pub use memory::release_cached_memory;
+pub use memory::{release_cached_memory, zero};
 pub use pool::{set_threads, threads};
 
 /// The CPU. Its addresses are host pointers.

@@ -82,6 +82,17 @@ pub(crate) unsafe fn free(address: usize, bytes: usize) {
     cache.shrink_to(MOST_CACHED_BYTES);
 }
 
+/// Clears host memory, on several threads if there is much of it.
+///
+/// # Safety
+/// The range is writable, and nothing else uses it during the call.
+pub unsafe fn zero(address: usize, bytes: usize) {
+    crate::pool::for_each_range(bytes, 256 << 10, |range| {
+        // SAFETY: the ranges are disjoint parts of the caller's.
+        unsafe { std::ptr::write_bytes((address + range.start) as *mut u8, 0, range.len()) };
+    });
+}
+
 /// Gives all memory that is kept for reuse back to the system.
 pub fn release_cached_memory() {
     CACHE.lock().shrink_to(0);

@@ -1,6 +1,8 @@
 //! The JNI exports: the native methods of the classes in `org.nd4j.nativeblas`, each behind the guard.
 
 pub mod guard;
+mod memory;
+mod runtime;
 
 use std::ffi::c_void;
 

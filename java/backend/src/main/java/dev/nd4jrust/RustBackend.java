@@ -1,0 +1,70 @@
+package dev.nd4jrust;
+
+import dev.nd4jrust.array.NDArray;
+import org.nd4j.common.config.ND4JSystemProperties;
+import org.nd4j.common.io.ClassPathResource;
+import org.nd4j.common.io.Resource;
+import org.nd4j.linalg.factory.Environment;
+import org.nd4j.linalg.factory.Nd4jBackend;
+import org.nd4j.nativeblas.RustLibrary;
+import org.nd4j.nativeblas.RustRuntime;
+import org.slf4j.LoggerFactory;
+
+/** The service through which ND4J finds this backend. */
+public final class RustBackend extends Nd4jBackend {
+    /** Above nd4j-native's default of 0. Setting {@code BACKEND_PRIORITY_CPU} higher than this reverses the choice. */
+    private static final int PRIORITY = 50;
+
+    private static final String DISABLE_HELPERS = "org.eclipse.deeplearning4j.helpers.disable";
+
+    @Override
+    public int getPriority() {
+        return PRIORITY;
+    }
+
+    /** Lets the loader's error through: ND4J would report only that it had found no backend. */
+    @Override
+    public boolean isAvailable() {
+        RustLibrary.load();
+        return true;
+    }
+
+    @Override
+    public boolean canRun() {
+        return true;
+    }
+
+    @Override
+    public boolean allowsOrder() {
+        return false;
+    }
+
+    @Override
+    public Resource getConfigurationResource() {
+        return new ClassPathResource("/dev/nd4jrust/backend.properties", RustBackend.class.getClassLoader());
+    }
+
+    @Override
+    public Class<?> getNDArrayClass() {
+        return NDArray.class;
+    }
+
+    @Override
+    public Environment getEnvironment() {
+        return RustEnvironment.INSTANCE;
+    }
+
+    @Override
+    public String buildInfo() {
+        return RustRuntime.describe();
+    }
+
+    /** ND4J calls this once it has started on this backend, so it is also where DL4J's fused layers are turned on. */
+    @Override
+    public void logBackendInit() {
+        System.getProperties().putIfAbsent(DISABLE_HELPERS, "false");
+        if (Boolean.parseBoolean(System.getProperty(ND4JSystemProperties.LOG_INITIALIZATION, "true"))) {
+            LoggerFactory.getLogger(RustBackend.class).info(buildInfo());
+        }
+    }
+}

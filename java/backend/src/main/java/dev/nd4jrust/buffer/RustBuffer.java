@@ -1,0 +1,348 @@
+package dev.nd4jrust.buffer;
+
+import dev.nd4jrust.memory.RawMemory;
+import dev.nd4jrust.memory.Storage;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.bytedeco.javacpp.Pointer;
+import org.bytedeco.javacpp.indexer.Indexer;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.memory.MemoryWorkspace;
+
+/**
+ * The buffer of every numeric and boolean type, off the heap.
+ *
+ * <p>There are two ways to the elements: {@link #operandAddress} for the device and {@link #hostAddress} for Java.
+ * JavaCPP's pointers and indexers are made only for callers that ask for them.
+ */
+public final class RustBuffer extends BaseBuffer {
+    private static final long serialVersionUID = 1;
+    private static final int STREAM_CHUNK_BYTES = 1 << 16;
+    private static final double TOLERANCE = 1e-12;
+
+    private transient Storage storage;
+    private transient int width;
+    private transient Pointer pointer;
+
+    private RustBuffer(DataType type, RustBuffer viewed, long offset, long length, Storage storage, int width) {
+        super(type, viewed, offset, length);
+        this.storage = storage;
+        this.width = width;
+    }
+
+    /** Allocates a buffer, in a workspace unless that is null. */
+    public static RustBuffer allocate(DataType type, long length, boolean zeroed, MemoryWorkspace workspace) {
+        Storage storage = Storage.allocate(bytesOf(type, length), zeroed, workspace);
+        return new RustBuffer(type, null, 0, length, storage, type.width());
+    }
+
+    /** Makes a buffer on the caller's memory. */
+    public static RustBuffer wrap(Pointer memory, DataType type, long length) {
+        long bytes = bytesOf(type, length);
+        Storage storage = length == 0 ? Storage.allocate(0, false) : Storage.wrap(memory, bytes);
+        return new RustBuffer(type, null, 0, length, storage, type.width());
+    }
+
+    private static long bytesOf(DataType type, long length) {
+        int width = type.width();
+        if (width < 0) {
+            throw new IllegalStateException("Cannot allocate a buffer of type " + type);
+        }
+        // Far beyond any machine, and far enough below overflow that sizes can be padded and added.
+        if (length < 0 || length > Long.MAX_VALUE >> 8) {
+            throw new IllegalArgumentException("Cannot allocate a buffer of " + length + " " + type + " elements");
+        }
+        return length * width;
+    }
+
+    /**
+     * Returns the address at which an op finds the first element, or throws if the memory is gone. The caller keeps
+     * this buffer reachable until the op returns.
+     *
+     * @param written whether the op writes to the buffer
+     */
+    public long operandAddress(boolean written) {
+        return storage.address() + offset() * width;
+    }
+
+    /** Returns the number of bytes that an op may touch from {@link #operandAddress} on. */
+    public long operandCapacity() {
+        return storage.bytes() - offset() * width;
+    }
+
+    /**
+     * Returns the address at which Java finds the first element, or throws if the memory is gone. Every access from the
+     * host comes through here.
+     *
+     * @param written whether the caller may write to the buffer
+     */
+    public long hostAddress(boolean written) {
+        return storage.address() + offset() * width;
+    }
+
+    @Override
+    public double getDouble(long index) {
+        double value = Elements.getDouble(dataType(), hostAddress(false) + checked(index) * width);
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    @Override
+    public long getLong(long index) {
+        long value = Elements.getLong(dataType(), hostAddress(false) + checked(index) * width);
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    @Override
+    public void put(long index, double value) {
+        Elements.putDouble(dataType(), hostAddress(true) + checked(index) * width, value);
+        Reference.reachabilityFence(this);
+    }
+
+    @Override
+    public void put(long index, long value) {
+        Elements.putLong(dataType(), hostAddress(true) + checked(index) * width, value);
+        Reference.reachabilityFence(this);
+    }
+
+    @Override
+    public void setData(double[] values) {
+        if (dataType() == DataType.DOUBLE) {
+            copyFromArray(values, values.length);
+        } else {
+            super.setData(values);
+        }
+    }
+
+    @Override
+    public double[] asDouble() {
+        return dataType() == DataType.DOUBLE ? copyToArray(new double[javaLength()]) : super.asDouble();
+    }
+
+    @Override
+    public void setData(float[] values) {
+        if (dataType() == DataType.FLOAT) {
+            copyFromArray(values, values.length);
+        } else {
+            super.setData(values);
+        }
+    }
+
+    @Override
+    public float[] asFloat() {
+        return dataType() == DataType.FLOAT ? copyToArray(new float[javaLength()]) : super.asFloat();
+    }
+
+    @Override
+    public void setData(int[] values) {
+        if (dataType() == DataType.INT32) {
+            copyFromArray(values, values.length);
+        } else {
+            super.setData(values);
+        }
+    }
+
+    @Override
+    public int[] asInt() {
+        return dataType() == DataType.INT32 ? copyToArray(new int[javaLength()]) : super.asInt();
+    }
+
+    @Override
+    public void setData(long[] values) {
+        if (dataType() == DataType.INT64) {
+            copyFromArray(values, values.length);
+        } else {
+            super.setData(values);
+        }
+    }
+
+    @Override
+    public long[] asLong() {
+        return dataType() == DataType.INT64 ? copyToArray(new long[javaLength()]) : super.asLong();
+    }
+
+    private void copyFromArray(Object values, int count) {
+        requireRoom(count);
+        RawMemory.copyFromArray(values, hostAddress(true), (long) count * width);
+        Reference.reachabilityFence(this);
+    }
+
+    private <T> T copyToArray(T values) {
+        RawMemory.copyToArray(hostAddress(false), values, length() * width);
+        Reference.reachabilityFence(this);
+        return values;
+    }
+
+    /** Copies the first bytes of another buffer over the first bytes of this one. */
+    public void copyBytes(RustBuffer source, long bytes) {
+        if (bytes > operandCapacity() || bytes > source.operandCapacity()) {
+            throw new IndexOutOfBoundsException("Cannot copy " + bytes + " bytes from a buffer of "
+                    + source.operandCapacity() + " to one of " + operandCapacity());
+        }
+        RawMemory.copy(source.hostAddress(false), hostAddress(true), bytes);
+        Reference.reachabilityFence(source);
+        Reference.reachabilityFence(this);
+    }
+
+    @Override
+    public RustBuffer dup() {
+        RustBuffer copy = allocate(dataType(), length(), false, null);
+        copy.copyBytes(this, length() * width);
+        return copy;
+    }
+
+    /** Views made earlier keep the old elements. New elements are zero. */
+    @Override
+    public DataBuffer reallocate(long length) {
+        RustBuffer resized = allocate(dataType(), length, true, getParentWorkspace());
+        resized.copyBytes(this, Math.min(length, length()) * width);
+        adopt(resized);
+        return this;
+    }
+
+    private void adopt(RustBuffer other) {
+        redefine(other.dataType(), other.length());
+        storage = other.storage;
+        width = other.width;
+        pointer = null;
+    }
+
+    @Override
+    BaseBuffer newView(long start, long count) {
+        return new RustBuffer(dataType(), this, start, count, storage, width);
+    }
+
+    /** As on nd4j-native, a view gives the pointer of the whole buffer, to which callers add {@link #offset}. */
+    @Override
+    public Pointer pointer() {
+        RustBuffer root = (RustBuffer) root();
+        long address = root.hostAddress(true);
+        if (root.pointer == null) {
+            root.pointer = root.storage.keepAliveFor(Pointers.pointer(root.dataType(), address, root.length()));
+        }
+        return root.pointer;
+    }
+
+    @Override
+    public Pointer addressPointer() {
+        return storage.keepAliveFor(Pointers.pointer(dataType(), hostAddress(true), length()));
+    }
+
+    @Override
+    public Indexer indexer() {
+        return Pointers.indexer(dataType(), addressPointer());
+    }
+
+    @Override
+    public ByteBuffer asNio() {
+        ByteBuffer bytes = pointer().asByteBuffer();
+        return storage.keepAliveFor(bytes).limit(underlyingLength() == 0 ? 0 : bytes.limit());
+    }
+
+    /** Returns the elements in big-endian order. */
+    @Override
+    public byte[] asBytes() {
+        byte[] bytes = copyToArray(new byte[Math.toIntExact(length() * width)]);
+        swapWithBigEndian(bytes, bytes.length);
+        return bytes;
+    }
+
+    @Override
+    void writeElements(DataOutputStream output) throws IOException {
+        long total = length() * width;
+        byte[] chunk = new byte[(int) Math.min(total, STREAM_CHUNK_BYTES)];
+        for (long done = 0; done < total; done += chunk.length) {
+            int size = (int) Math.min(chunk.length, total - done);
+            RawMemory.copyToArray(hostAddress(false) + done, chunk, size);
+            swapWithBigEndian(chunk, size);
+            output.write(chunk, 0, size);
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    @Override
+    void readElements(DataInputStream input, long count, DataType storedType) throws IOException {
+        if (storedType != dataType() || count != length()) {
+            adopt(allocate(storedType, count, false, getParentWorkspace()));
+        }
+        long total = count * width;
+        byte[] chunk = new byte[(int) Math.min(total, STREAM_CHUNK_BYTES)];
+        for (long done = 0; done < total; done += chunk.length) {
+            int size = (int) Math.min(chunk.length, total - done);
+            input.readFully(chunk, 0, size);
+            swapWithBigEndian(chunk, size);
+            RawMemory.copyFromArray(chunk, hostAddress(true) + done, size);
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    /** Turns elements from the platform's byte order to big-endian, or back. */
+    private void swapWithBigEndian(byte[] bytes, int size) {
+        ByteBuffer platform = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+        ByteBuffer bigEndian = ByteBuffer.wrap(bytes);
+        for (int at = 0; width > 1 && at < size; at += width) {
+            if (width == Long.BYTES) {
+                bigEndian.putLong(at, platform.getLong(at));
+            } else if (width == Integer.BYTES) {
+                bigEndian.putInt(at, platform.getInt(at));
+            } else {
+                bigEndian.putShort(at, platform.getShort(at));
+            }
+        }
+    }
+
+    @Override
+    boolean sameElement(DataBuffer other, long index) {
+        if (dataType().isIntType() && other.dataType().isIntType()) {
+            return getLong(index) == other.getLong(index);
+        }
+        if (other.dataType() == DataType.UTF8) {
+            return false;
+        }
+        double mine = getDouble(index);
+        double theirs = other.getDouble(index);
+        return Double.compare(mine, theirs) == 0 || Math.abs(mine - theirs) <= TOLERANCE;
+    }
+
+    @Override
+    String format(long index) {
+        if (dataType() == DataType.BOOL) {
+            return getLong(index) == 0 ? " false" : " true";
+        }
+        if (dataType() == DataType.UINT64) {
+            return Long.toUnsignedString(getLong(index));
+        }
+        return dataType().isIntType() ? Long.toString(getLong(index)) : Float.toString(getFloat(index));
+    }
+
+    @Override
+    public int getElementSize() {
+        return width;
+    }
+
+    @Override
+    public MemoryWorkspace getParentWorkspace() {
+        return storage.workspace();
+    }
+
+    @Override
+    public long getGenerationId() {
+        return storage.generation();
+    }
+
+    @Override
+    public boolean wasClosed() {
+        return storage.isClosed();
+    }
+
+    @Override
+    void release() {
+        storage.close();
+    }
+}

@@ -1,0 +1,102 @@
+//! The native methods of `RustMemory`: host memory for Java's buffers and workspaces.
+
+use std::fs::OpenOptions;
+
+use jni::EnvUnowned;
+use jni::objects::{JClass, JString};
+use jni::sys::{jboolean, jlong};
+use memmap2::MmapRaw;
+
+use crate::guard::{Failure, guard, guard_with_env};
+
+/// The address of a new block, or 0 if there is no memory: Java then collects and tries again.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_allocate(
+    mut env: EnvUnowned,
+    _class: JClass,
+    bytes: jlong,
+    zeroed: jboolean,
+) -> jlong {
+    guard(&mut env, || {
+        let Ok(address) = nd4j_cpu::device().allocate(bytes as usize) else { return Ok(0) };
+        if zeroed {
+            // SAFETY: the block is new, and this many bytes long.
+            unsafe { nd4j_cpu::zero(address, bytes as usize) };
+        }
+        Ok(address as jlong)
+    })
+}
+
+/// # Safety
+/// `address` came from `allocate` with this size, and is not used again.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_free(
+    mut env: EnvUnowned,
+    _class: JClass,
+    address: jlong,
+    bytes: jlong,
+) {
+    guard(&mut env, || {
+        // SAFETY: the caller makes the same promise.
+        unsafe { nd4j_cpu::device().free(address as usize, bytes as usize) };
+        Ok(())
+    })
+}
+
+/// # Safety
+/// The range is writable, and nothing else uses it during the call.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_zero(
+    mut env: EnvUnowned,
+    _class: JClass,
+    address: jlong,
+    bytes: jlong,
+) {
+    guard(&mut env, || {
+        // SAFETY: the caller makes the same promise.
+        unsafe { nd4j_cpu::zero(address as usize, bytes as usize) };
+        Ok(())
+    })
+}
+
+/// Maps a whole file for reading and writing. The handle is a boxed [`MmapRaw`].
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_map<'local>(
+    mut env: EnvUnowned<'local>,
+    _class: JClass<'local>,
+    path: JString<'local>,
+) -> jlong {
+    guard_with_env(&mut env, |env| {
+        let path = path.try_to_string(env)?;
+        let mapping = OpenOptions::new().read(true).write(true).open(&path).and_then(|file| MmapRaw::map_raw(&file));
+        let mapping = mapping.map_err(|cause| Failure::runtime(format!("cannot map {path}: {cause}")))?;
+        Ok(Box::into_raw(Box::new(mapping)) as jlong)
+    })
+}
+
+/// # Safety
+/// `mapping` came from `map`, and has not been unmapped.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_mappedAddress(
+    mut env: EnvUnowned,
+    _class: JClass,
+    mapping: jlong,
+) -> jlong {
+    // SAFETY: the handle is a live box.
+    guard(&mut env, || Ok(unsafe { &*(mapping as *const MmapRaw) }.as_mut_ptr() as jlong))
+}
+
+/// # Safety
+/// `mapping` came from `map`, and neither it nor its memory is used again.
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_unmap(
+    mut env: EnvUnowned,
+    _class: JClass,
+    mapping: jlong,
+) {
+    guard(&mut env, || {
+        // SAFETY: the handle is a live box, which the caller gives up.
+        drop(unsafe { Box::from_raw(mapping as *mut MmapRaw) });
+        Ok(())
+    })
+}

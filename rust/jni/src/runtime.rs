@@ -1,0 +1,38 @@
+//! The native methods of `RustRuntime`: process-wide settings.
+
+use jni::EnvUnowned;
+use jni::objects::{JClass, JString};
+use jni::sys::jint;
+
+use crate::guard::{guard, guard_with_env};
+
+/// The most threads that one op uses.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_threads(mut env: EnvUnowned, _class: JClass) -> jint {
+    guard(&mut env, || Ok(nd4j_cpu::threads() as jint))
+}
+
+/// Sets the most threads that one op uses.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_setThreads(
+    mut env: EnvUnowned,
+    _class: JClass,
+    count: jint,
+) {
+    guard(&mut env, || {
+        nd4j_cpu::set_threads(count.max(1) as usize);
+        Ok(())
+    })
+}
+
+/// The library's version and its device.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_describe<'local>(
+    mut env: EnvUnowned<'local>,
+    _class: JClass<'local>,
+) -> JString<'local> {
+    guard_with_env(&mut env, |env| {
+        let description = format!("nd4j-rust {} on {}", env!("CARGO_PKG_VERSION"), nd4j_cpu::device().describe());
+        Ok(env.new_string(description)?)
+    })
+}
