@@ -50,6 +50,14 @@ impl Failure {
     }
 }
 
+impl From<nd4j_core::Error> for Failure {
+    #[cold]
+    fn from(error: nd4j_core::Error) -> Self {
+        let exhausted = matches!(error.root(), nd4j_core::Error::OutOfMemory { .. });
+        Self::new(if exhausted { Exception::OutOfMemory } else { Exception::Runtime }, error.to_string())
+    }
+}
+
 impl From<jni::errors::Error> for Failure {
     fn from(error: jni::errors::Error) -> Self {
         Self::runtime(format!("JNI call failed: {error}"))

@@ -1,7 +1,9 @@
 //! The JNI exports: the native methods of the classes in `org.nd4j.nativeblas`, each behind the guard.
 
+mod frame;
 pub mod guard;
 mod memory;
+mod ops;
 mod runtime;
 
 use std::ffi::c_void;

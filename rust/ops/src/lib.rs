@@ -9,6 +9,7 @@ mod arguments;
 mod call;
 mod plan;
 mod registry;
+mod signature;
 
 mod codec;
 mod elementwise;
@@ -34,6 +35,7 @@ pub use call::{Call, Context};
 pub use numbered::{Family, numbered};
 pub use plan::{Order, Spec};
 pub use registry::{Op, named, named_ops};
+pub use signature::Arity;
 
 /// What nearly every op's source needs.
 mod prelude {

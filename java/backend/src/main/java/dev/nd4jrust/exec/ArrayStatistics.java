@@ -1,0 +1,52 @@
+package dev.nd4jrust.exec;
+
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ndarray.INDArrayStatistics;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.conditions.Condition;
+import org.nd4j.linalg.indexing.conditions.Conditions;
+
+/** Summarises an array for {@code inspectArray}. The profiler calls it, so it must not pass through the profiler. */
+final class ArrayStatistics {
+    private static final NativeOp COPY = NativeOp.named("rust.copy");
+    private static final NativeOp MAX = OpFamily.REDUCE_SAME.op(1);
+    private static final NativeOp MIN = OpFamily.REDUCE_SAME.op(2);
+    private static final NativeOp MEAN = OpFamily.REDUCE_FLOAT.op(0);
+    private static final NativeOp STANDARD_DEVIATION = OpFamily.SUMMARY_STATS.op(1);
+    private static final NativeOp COUNT_MATCHES = OpFamily.REDUCE_LONG.op(2);
+
+    private ArrayStatistics() {
+    }
+
+    static INDArrayStatistics of(INDArray array) {
+        if (array.isEmpty()) {
+            return INDArrayStatistics.builder().build();
+        }
+        INDArray values = Nd4j.createUninitializedDetached(DataType.DOUBLE, array.shape());
+        COPY.call().in(array).out(values).run();
+        return INDArrayStatistics.builder()
+                .minValue(reduce(MIN.call().in(values), DataType.DOUBLE).getDouble(0))
+                .maxValue(reduce(MAX.call().in(values), DataType.DOUBLE).getDouble(0))
+                .meanValue(reduce(MEAN.call().in(values), DataType.DOUBLE).getDouble(0))
+                .stdDevValue(reduce(STANDARD_DEVIATION.call().in(values).bools(false), DataType.DOUBLE).getDouble(0))
+                .countPositive(count(values, Conditions.greaterThan(0)))
+                .countNegative(count(values, Conditions.lessThan(0)))
+                .countZero(count(values, Conditions.epsEquals(0)))
+                .countInf(count(values, Conditions.isInfinite()))
+                .countNaN(count(values, Conditions.isNan()))
+                .build();
+    }
+
+    private static long count(INDArray values, Condition condition) {
+        OpCall call = COUNT_MATCHES.call().in(values);
+        call.reals(condition.getValue(), Nd4j.EPS_THRESHOLD, condition.conditionType().index);
+        return reduce(call, DataType.INT64).getLong(0);
+    }
+
+    private static INDArray reduce(OpCall call, DataType type) {
+        INDArray result = Nd4j.createUninitializedDetached(type);
+        call.out(result).run();
+        return result;
+    }
+}

@@ -1,0 +1,277 @@
+package dev.nd4jrust.exec;
+
+import dev.nd4jrust.buffer.RustBuffer;
+import dev.nd4jrust.buffer.StringsBuffer;
+import dev.nd4jrust.random.RandomState;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.nd4j.linalg.api.buffer.DataBuffer;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.LongShapeDescriptor;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.nativeblas.RustOps;
+
+/**
+ * One call of a {@link NativeOp}, as it is put together. Each method appends to the list of its kind, and kinds may come
+ * in any order. {@link #run}, {@link #results} and {@link #outputShapes} end the call, and the object must not be used
+ * after them: its thread reuses it. Other calls may be made while one is being put together.
+ */
+public final class OpCall {
+    private static final ThreadLocal<Spares> SPARES = ThreadLocal.withInitial(Spares::new);
+
+    private final Frame frame = new Frame();
+    private final Spares spares;
+    private OpCall nextSpare;
+
+    /** The frame holds only addresses: these keep the memory alive. */
+    private RustBuffer[] buffers = new RustBuffer[8];
+
+    private int bufferCount;
+    private StringTable strings;
+    private RandomState random;
+
+    private OpCall(Spares spares) {
+        this.spares = spares;
+    }
+
+    static OpCall start(long op) {
+        Spares spares = SPARES.get();
+        OpCall call = spares.first;
+        if (call == null) {
+            call = new OpCall(spares);
+        } else {
+            spares.first = call.nextSpare;
+        }
+        call.frame.begin(op);
+        return call;
+    }
+
+    /** Adds an input. */
+    public OpCall in(INDArray array) {
+        return add(Frame.INPUT, array);
+    }
+
+    /** Adds a strided view of a buffer as an input. The offset and the strides count elements. */
+    public OpCall in(DataBuffer buffer, long offset, long[] shape, long[] strides) {
+        return add(Frame.INPUT, buffer, offset, shape, strides);
+    }
+
+    /** Adds an input of rank 0, converted as by {@code Nd4j.scalar}, without making an array for it. */
+    public OpCall in(DataType type, Number value) {
+        switch (type) {
+            case DOUBLE:
+                frame.addScalar(type, Double.doubleToRawLongBits(value.doubleValue()));
+                return this;
+            case FLOAT:
+                frame.addScalar(type, Float.floatToRawIntBits(value.floatValue()));
+                return this;
+            case INT:
+                frame.addScalar(type, value.intValue());
+                return this;
+            case LONG:
+                frame.addScalar(type, value.longValue());
+                return this;
+            default:
+                RustBuffer element = RustBuffer.allocate(type, 1, false, null);
+                if (type.isIntType()) {
+                    element.put(0, value.longValue());
+                } else {
+                    element.put(0, value.doubleValue());
+                }
+                return in(element, 0, new long[0], new long[0]);
+        }
+    }
+
+    /** Adds an output. */
+    public OpCall out(INDArray array) {
+        return add(Frame.OUTPUT, array);
+    }
+
+    /** Adds a strided view of a buffer as an output. The offset and the strides count elements. */
+    public OpCall out(DataBuffer buffer, long offset, long[] shape, long[] strides) {
+        return add(Frame.OUTPUT, buffer, offset, shape, strides);
+    }
+
+    /** Adds integer arguments. */
+    public OpCall ints(long... values) {
+        int at = frame.addList(Frame.INTS, values.length);
+        for (long value : values) {
+            frame.put(at++, value);
+        }
+        return this;
+    }
+
+    /** Adds integer arguments. */
+    public OpCall ints(int[] values) {
+        int at = frame.addList(Frame.INTS, values.length);
+        for (int value : values) {
+            frame.put(at++, value);
+        }
+        return this;
+    }
+
+    /** Adds floating-point arguments. */
+    public OpCall reals(double... values) {
+        int at = frame.addList(Frame.REALS, values.length);
+        for (double value : values) {
+            frame.put(at++, Double.doubleToRawLongBits(value));
+        }
+        return this;
+    }
+
+    /** Adds boolean arguments. */
+    public OpCall bools(boolean... values) {
+        int at = frame.addList(Frame.BOOLS, values.length);
+        for (boolean value : values) {
+            frame.put(at++, value ? 1 : 0);
+        }
+        return this;
+    }
+
+    /** Adds data-type arguments. */
+    public OpCall types(DataType... values) {
+        int at = frame.addList(Frame.TYPES, values.length);
+        for (DataType value : values) {
+            frame.put(at++, value.toInt());
+        }
+        return this;
+    }
+
+    /** Gives the op a generator, which its draws advance. */
+    public OpCall random(RandomState generator) {
+        random = generator;
+        return this;
+    }
+
+    /** Runs the op into the outputs that were added. */
+    public void run() {
+        try {
+            if (random == null) {
+                execute();
+            } else {
+                frame.setRandomState(random.rootState(), random.nodeState());
+                execute();
+                random.setStates(frame.rootState(), frame.nodeState());
+            }
+        } finally {
+            end();
+        }
+    }
+
+    /** Runs the op into new arrays, in the current workspace if there is one. */
+    public INDArray[] results() {
+        INDArray[] outputs = allocateOutputs();
+        for (INDArray output : outputs) {
+            out(output);
+        }
+        run();
+        return outputs;
+    }
+
+    /** Returns the types and shapes of the op's outputs, and does not run it. */
+    public List<LongShapeDescriptor> outputShapes() {
+        try {
+            return new ArrayList<>(Arrays.asList(describeOutputs()));
+        } finally {
+            end();
+        }
+    }
+
+    /** Makes the arrays that the op needs as outputs, and leaves the call open. */
+    INDArray[] allocateOutputs() {
+        LongShapeDescriptor[] descriptors = describeOutputs();
+        INDArray[] outputs = new INDArray[descriptors.length];
+        for (int index = 0; index < outputs.length; index++) {
+            outputs[index] = Nd4j.create(descriptors[index], false);
+        }
+        return outputs;
+    }
+
+    /** Returns the number of outputs that the op needs, and leaves the call open. */
+    int countOutputs() {
+        return describeOutputs().length;
+    }
+
+    private void execute() {
+        if (strings == null) {
+            RustOps.execute(frame.seal());
+        } else {
+            strings.storeOutputs(RustOps.executeWithStrings(frame.seal(), strings.toArray()));
+        }
+    }
+
+    private LongShapeDescriptor[] describeOutputs() {
+        String[] table = strings == null ? null : strings.toArray();
+        int needed;
+        do {
+            needed = RustOps.describeOutputs(frame.seal(), table);
+        } while (frame.growTo(needed));
+        return frame.readOutputs();
+    }
+
+    /** A call that is abandoned never gets here. It is collected, and the thread makes another. */
+    private void end() {
+        for (int index = 0; index < bufferCount; index++) {
+            buffers[index] = null;
+        }
+        bufferCount = 0;
+        strings = null;
+        random = null;
+        nextSpare = spares.first;
+        spares.first = this;
+    }
+
+    private OpCall add(int kind, INDArray array) {
+        Objects.requireNonNull(array, kind == Frame.INPUT ? "An op's input is null" : "An op's output is null");
+        if (array.isCompressed()) {
+            Nd4j.getCompressor().decompressi(array);
+        }
+        long[] shape = array.shape();
+        if (!array.isEmpty()) {
+            return add(kind, array.data(), 0, shape, array.stride());
+        }
+        if (Arrays.stream(shape).noneMatch(length -> length == 0)) {
+            frame.addShapeless(kind, array.dataType());
+        } else {
+            frame.addArray(kind, array.dataType(), 0, 0, 0, shape, array.stride());
+        }
+        return this;
+    }
+
+    private OpCall add(int kind, DataBuffer buffer, long offset, long[] shape, long[] strides) {
+        boolean written = kind == Frame.OUTPUT;
+        RustBuffer memory = buffer instanceof RustBuffer
+                ? (RustBuffer) buffer
+                : standIn(buffer, offset, shape, strides, written);
+        long address = memory.operandAddress(written);
+        frame.addArray(kind, buffer.dataType(), address, memory.operandCapacity(), offset, shape, strides);
+        if (bufferCount == buffers.length) {
+            buffers = Arrays.copyOf(buffers, 2 * bufferCount);
+        }
+        buffers[bufferCount++] = memory;
+        return this;
+    }
+
+    private RustBuffer standIn(DataBuffer buffer, long offset, long[] shape, long[] strides, boolean written) {
+        if (!(buffer instanceof StringsBuffer)) {
+            String kind = buffer == null ? "no buffer" : "a " + buffer.getClass().getName();
+            throw new IllegalArgumentException("An op cannot take an array that has " + kind);
+        }
+        long last = offset;
+        for (int axis = 0; axis < shape.length; axis++) {
+            last += Math.max(0, (shape[axis] - 1) * strides[axis]);
+        }
+        if (strings == null) {
+            strings = new StringTable();
+        }
+        return strings.index((StringsBuffer) buffer, last + 1, written);
+    }
+
+    /** A thread's finished calls, linked through {@code nextSpare}. */
+    private static final class Spares {
+        private OpCall first;
+    }
+}

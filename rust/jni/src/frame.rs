@@ -1,0 +1,183 @@
+//! The call frame: one op call as 64-bit words in off-heap memory, written by Java's `Frame`.
+//!
+//! A [`Header`] comes first, then records in any order. A record's first word, its head, holds the kind in bits 0-7, a
+//! data type's code in bits 8-15, flags in bits 16-31, and a count in bits 32-63. After it come:
+//!
+//! | Kind | Count | Words |
+//! |---|---|---|
+//! | input, output | rank | buffer's address, buffer's bytes, offset, shape, strides; none if shapeless |
+//! | scalar (an input of rank 0) | 1 | the element, in the low bytes |
+//! | ints, reals, bools, types | length | one for each argument |
+//!
+//! A shape query's answer follows the records: the number of outputs, then a head and the shape for each.
+
+use std::slice;
+
+use nd4j_core::{DType, Device, Layout, RandomState, Result, View, bail, invalid};
+use nd4j_ops::{Call, Context, Op, Order, Spec};
+use nd4j_tensor::Tensor;
+use smallvec::SmallVec;
+
+const _: () = assert!(size_of::<usize>() == 8 && cfg!(target_endian = "little"), "words are read as they lie");
+
+const INPUT: u8 = 0;
+const OUTPUT: u8 = 1;
+const SCALAR: u8 = 2;
+const INTS: u8 = 3;
+const REALS: u8 = 4;
+const BOOLS: u8 = 5;
+const TYPES: u8 = 6;
+
+const TYPE_SHIFT: u32 = 8;
+const COUNT_SHIFT: u32 = 32;
+const SHAPELESS: usize = 1 << 16;
+const COLUMN_MAJOR: usize = 1 << 17;
+
+const HEADER_WORDS: usize = size_of::<Header>() / size_of::<usize>();
+
+#[repr(C)]
+struct Header {
+    op: &'static Op,
+    /// The words that the header and the records take.
+    length: usize,
+    /// The words that there is room for.
+    capacity: usize,
+    root_state: u64,
+    node_state: u64,
+}
+
+/// A frame, for the length of one JNI call.
+pub struct Frame<'a> {
+    header: &'a mut Header,
+    records: &'a [usize],
+    spare: &'a mut [usize],
+}
+
+/// A frame's records, sorted by kind. Usual calls fit without allocation.
+#[derive(Default)]
+struct Arguments {
+    inputs: SmallVec<[Tensor; 6]>,
+    outputs: SmallVec<[Tensor; 4]>,
+    ints: SmallVec<[i64; 16]>,
+    reals: SmallVec<[f64; 8]>,
+    bools: SmallVec<[bool; 16]>,
+    dtypes: SmallVec<[DType; 16]>,
+    shapeless_inputs: SmallVec<[usize; 8]>,
+}
+
+impl Frame<'_> {
+    /// The frame at `address`.
+    ///
+    /// # Safety
+    /// A frame with a true header must lie there, and nothing else may use it while the result lives. The buffers that
+    /// its records name must stay valid on the device for as long.
+    #[inline]
+    pub unsafe fn at(address: usize) -> Self {
+        let words = address as *mut usize;
+        // SAFETY: the header, the records and the rest are three separate parts of the caller's `capacity` words.
+        unsafe {
+            let header = &mut *words.cast::<Header>();
+            let records = slice::from_raw_parts(words.add(HEADER_WORDS), header.length - HEADER_WORDS);
+            let spare = slice::from_raw_parts_mut(words.add(header.length), header.capacity - header.length);
+            Frame { header, records, spare }
+        }
+    }
+
+    /// Runs the call, and leaves the generator's new state in the header.
+    #[inline]
+    pub fn execute(&mut self, context: &Context) -> Result {
+        context.random.set(RandomState { root: self.header.root_state, node: self.header.node_state });
+        self.with_call(context, Op::execute)?;
+        let RandomState { root, node } = context.random.get();
+        (self.header.root_state, self.header.node_state) = (root, node);
+        Ok(())
+    }
+
+    /// Writes the outputs that the call needs after it, if they fit. Returns the capacity that this takes.
+    pub fn describe_outputs(&mut self, context: &Context) -> Result<usize> {
+        let specs = self.with_call(context, Op::output_specs)?;
+        let mut answer: SmallVec<[usize; 32]> = SmallVec::new();
+        answer.push(specs.len());
+        for spec in &specs {
+            let shape = if spec.shapeless { &[] } else { &spec.shape[..] };
+            answer.push(shape.len() << COUNT_SHIFT | flags(spec) | (spec.dtype.code() as usize) << TYPE_SHIFT);
+            answer.extend_from_slice(shape);
+        }
+        if let Some(room) = self.spare.get_mut(..answer.len()) {
+            room.copy_from_slice(&answer);
+        }
+        Ok(self.header.length + answer.len())
+    }
+
+    #[inline]
+    fn with_call<T>(&self, context: &Context, action: impl FnOnce(&Op, &Call) -> Result<T>) -> Result<T> {
+        let op = self.header.op;
+        let device = nd4j_cpu::device();
+        let mut arguments = Arguments::default();
+        self.decode(device, &mut arguments)
+            .map_err(|cause| nd4j_core::Error::InOp { op: op.name, cause: cause.into() })?;
+        let mut call = Call::new(device, context);
+        call.inputs = &arguments.inputs;
+        call.outputs = &arguments.outputs;
+        call.ints = &arguments.ints;
+        call.reals = &arguments.reals;
+        call.bools = &arguments.bools;
+        call.dtypes = &arguments.dtypes;
+        call.shapeless_inputs = &arguments.shapeless_inputs;
+        action(op, &call)
+    }
+
+    fn decode(&self, device: &'static dyn Device, arguments: &mut Arguments) -> Result {
+        let mut rest = self.records;
+        while let Some(&head) = rest.split_off_first() {
+            let (kind, count) = (head as u8, head >> COUNT_SHIFT);
+            match kind {
+                INPUT | OUTPUT | SCALAR => {
+                    if kind == INPUT && head & SHAPELESS != 0 {
+                        arguments.shapeless_inputs.push(arguments.inputs.len());
+                    }
+                    let tensor = Tensor::new(device, self.decode_view(head, &mut rest)?);
+                    if kind == OUTPUT { arguments.outputs.push(tensor) } else { arguments.inputs.push(tensor) }
+                }
+                INTS => arguments.ints.extend_from_slice(bytemuck::cast_slice(take(&mut rest, count)?)),
+                REALS => arguments.reals.extend_from_slice(bytemuck::cast_slice(take(&mut rest, count)?)),
+                BOOLS => arguments.bools.extend(take(&mut rest, count)?.iter().map(|&word| word != 0)),
+                TYPES => {
+                    for &code in take(&mut rest, count)? {
+                        arguments.dtypes.push(DType::from_code(code as i64)?);
+                    }
+                }
+                _ => bail!("the call frame has a record of unknown kind {kind}"),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn decode_view(&self, head: usize, rest: &mut &[usize]) -> Result<View> {
+        let dtype = DType::from_code(i64::from((head >> TYPE_SHIFT) as u8))?;
+        let rank = head >> COUNT_SHIFT;
+        let (address, bytes, layout) = if head & SHAPELESS != 0 {
+            (0, 0, Layout::row_major(&[0])?)
+        } else if head as u8 == SCALAR {
+            (take(rest, 1)?.as_ptr() as usize, size_of::<usize>(), Layout::new(&[], &[], 0)?)
+        } else {
+            let words = take(rest, 3 + 2 * rank)?;
+            let (shape, strides) = words[3..].split_at(rank);
+            (words[0], words[1], Layout::new(shape, bytemuck::cast_slice(strides), words[2] as isize)?)
+        };
+        // SAFETY: whoever made this frame vouched for its buffers, and a scalar lies in the frame itself and is an
+        // input, which no op writes. The views go when `with_call` returns.
+        unsafe { View::borrowed(address, bytes, dtype, layout) }
+    }
+}
+
+#[inline]
+fn take<'a>(rest: &mut &'a [usize], count: usize) -> Result<&'a [usize]> {
+    rest.split_off(..count).ok_or_else(|| invalid!("the call frame ends inside a record"))
+}
+
+fn flags(spec: &Spec) -> usize {
+    let order = if spec.order == Order::ColumnMajor { COLUMN_MAJOR } else { 0 };
+    if spec.shapeless { SHAPELESS } else { order }
+}
