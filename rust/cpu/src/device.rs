@@ -51,34 +51,46 @@ impl Device for Cpu {
         bail!("fold is not available")
     }
 
-    // Streaming primitives.
-
-    fn copy(&self, _: &View, _: &View) -> Result {
-        bail!("copy is not available")
+    fn copy(&self, from: &View, to: &View) -> Result {
+        crate::copy::copy(from, to)
     }
 
-    fn map(&self, _: &Program, _: &[&View], _: &[&View]) -> Result {
-        bail!("map is not available")
+    fn map(&self, program: &Program, inputs: &[&View], outputs: &[&View]) -> Result {
+        crate::map::map(program, inputs, outputs)
     }
 
-    fn reduce(&self, _: Reduction, _: &Program, _: &[usize], _: &[&View], _: &[&View]) -> Result {
-        bail!("reduce is not available")
+    fn reduce(
+        &self,
+        how: Reduction,
+        program: &Program,
+        shape: &[usize],
+        inputs: &[&View],
+        outputs: &[&View],
+    ) -> Result {
+        crate::reduce::reduce(how, program, shape, inputs, outputs)
     }
 
-    fn gather(&self, _: &View, _: &View, _: usize, _: &View) -> Result {
-        bail!("gather is not available")
+    fn gather(&self, source: &View, indices: &View, axis: usize, output: &View) -> Result {
+        crate::index::gather(source, indices, axis, output)
     }
 
-    fn scatter(&self, _: Combine, _: &View, _: &View, _: usize, _: &View) -> Result {
-        bail!("scatter is not available")
+    fn scatter(&self, how: Combine, updates: &View, indices: &View, axis: usize, target: &View) -> Result {
+        crate::index::scatter(how, updates, indices, axis, target)
     }
 
-    fn scan(&self, _: Scanned, _: ScanOrder, _: &View, _: usize, _: &View) -> Result {
-        bail!("scan is not available")
+    fn scan(&self, what: Scanned, order: ScanOrder, input: &View, axis: usize, output: &View) -> Result {
+        crate::scan::scan(what, order, input, axis, output)
     }
 
-    fn sort(&self, _: &View, _: usize, _: bool, _: Option<&View>, _: Option<&View>) -> Result {
-        bail!("sort is not available")
+    fn sort(
+        &self,
+        input: &View,
+        axis: usize,
+        descending: bool,
+        values: Option<&View>,
+        indices: Option<&View>,
+    ) -> Result {
+        crate::sort::sort(input, axis, descending, values, indices)
     }
 }
 

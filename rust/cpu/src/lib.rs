@@ -1,9 +1,19 @@
 //! The CPU [`Device`]: loops on SIMD chosen at run time, split across rayon's threads.
 
+mod copy;
 mod device;
+mod index;
+mod lanes;
+mod map;
+mod math;
 mod memory;
+mod number;
 mod pool;
+mod reduce;
+mod scan;
 mod simd;
+mod sort;
+mod tile;
 
 use nd4j_core::Device;
 

@@ -1,0 +1,42 @@
+//! The `copy` primitive.
+
+use nd4j_core::expr::{Compute, Recorder};
+use nd4j_core::{DType, Result, View, ensure};
+
+use crate::pool::for_each_range;
+use crate::tile::{Tiling, move_tile};
+
+/// Elements in a tile. Nothing is staged, so it need not fit the first-level cache.
+const TILE_ELEMENTS: usize = 8192;
+
+/// The least number of bytes that is worth a thread.
+const GRAIN_BYTES: usize = 64 << 10;
+
+pub(crate) fn copy(from: &View, to: &View) -> Result {
+    if from.dtype() != to.dtype() || from.generator().is_some() {
+        return cast(from, to);
+    }
+    let tiling = Tiling::new(&[to, from])?;
+    if to.is_empty() {
+        return Ok(());
+    }
+    let (target, source) = (tiling.output(0, to)?, tiling.input(1, from)?);
+    let (width, tile) = (to.dtype().size(), tiling.tile(TILE_ELEMENTS));
+    for_each_range(tiling.count(tile), GRAIN_BYTES / (tile.len() * width), |numbers| {
+        // SAFETY: the tiling yields only tiles inside the views, and gives each task different ones of the output.
+        tiling
+            .for_each(tile, numbers, |at, tile| unsafe { move_tile(width, source.at(at[1]), target.at(at[0]), tile) });
+    });
+    Ok(())
+}
+
+fn cast(from: &View, to: &View) -> Result {
+    ensure!(
+        from.dtype() != DType::Utf8 && to.dtype() != DType::Utf8,
+        "{} cannot be cast to {}",
+        from.dtype(),
+        to.dtype()
+    );
+    let recorder = Recorder::new(Compute::covering([from.dtype(), to.dtype()]));
+    crate::map::map(&recorder.finish(&[recorder.input(0)]), &[from], &[to])
+}

@@ -1,0 +1,184 @@
+//! The `gather` and `scatter` primitives.
+
+use std::ops::Range;
+
+use nd4j_core::expr::Compute;
+use nd4j_core::{Combine, DType, Error, Layout, Loops, Result, View, ensure};
+
+use crate::copy::copy;
+use crate::number::{Number, with_number, with_word};
+use crate::pool::{Shared, for_each_range, threads};
+
+/// The least number of elements that is worth a thread.
+const GRAIN: usize = 16 << 10;
+
+/// Slices at least this long are moved as a whole.
+const LONG_RUN: usize = 8;
+
+/// A walk over a plain operand and its indices, which pick positions along one axis of an indexed operand.
+struct Walk {
+    /// Over the plain operand, the indices, and the indexed operand at position 0 of its axis.
+    loops: Loops,
+    indices: Shared<i64>,
+    length: usize,
+    stride: isize,
+}
+
+impl Walk {
+    /// Checks the shapes and every index. `None` means that there is nothing to do.
+    fn new(plain: &View, indices: &View, indexed: &View, axis: usize) -> Result<Option<Walk>> {
+        ensure!(indices.dtype() == DType::I64, "indices must be LONG, not {}", indices.dtype());
+        ensure!(plain.dtype() == indexed.dtype(), "the types {} and {} differ", plain.dtype(), indexed.dtype());
+        ensure!(
+            plain.rank() == indexed.rank() && indices.rank() == indexed.rank(),
+            "indices of shape {:?} cannot link the shapes {:?} and {:?}",
+            indices.shape(),
+            indexed.shape(),
+            plain.shape()
+        );
+        let length = indexed.length_of(axis)?;
+        check_range(indices, length)?;
+        let mut first_shape = nd4j_core::Dims::from_slice(indexed.shape());
+        first_shape[axis] = 1;
+        let first = Layout::new(&first_shape, indexed.strides(), 0)?;
+        let loops = Loops::plan(plain.shape(), &[plain.layout(), indices.layout(), &first])?;
+        let walk = Walk { loops, indices: Shared::at(indices.address()?), length, stride: indexed.strides()[axis] };
+        Ok((!plain.is_empty()).then_some(walk))
+    }
+
+    /// Whether one index serves a whole run of the innermost loop.
+    fn moves_slices(&self) -> bool {
+        self.loops.strides(0)[1] == 0 && self.loops.lengths()[0] >= LONG_RUN
+    }
+
+    /// Visits the elements of `turns` whose index is in `owned`, with their offsets in the plain and the indexed
+    /// operand: as `dense(plain, indexed, length)` where both are contiguous, else as `single(plain, indexed)`.
+    #[inline(always)]
+    fn visit(
+        &self,
+        turns: Range<usize>,
+        owned: Range<usize>,
+        dense: impl Fn(isize, isize, usize),
+        single: impl Fn(isize, isize),
+    ) {
+        let &[plain_step, index_step, indexed_step] = self.loops.strides(0) else { return };
+        // Another Java thread may have changed an index since it was checked: `owned` keeps it inside all the same.
+        let position = |offset: isize| {
+            // SAFETY: the loops stay inside the indices.
+            let index = unsafe { *self.indices.offset(offset) } as usize;
+            owned.contains(&index).then(|| index as isize * self.stride)
+        };
+        let contiguous = self.moves_slices() && plain_step == 1 && indexed_step == 1;
+        self.loops.for_each_run(turns, |at, run| {
+            if contiguous {
+                position(at[1]).into_iter().for_each(|position| dense(at[0], at[2] + position, run));
+                return;
+            }
+            for k in 0..run as isize {
+                if let Some(position) = position(at[1] + k * index_step) {
+                    single(at[0] + k * plain_step, at[2] + k * indexed_step + position);
+                }
+            }
+        });
+    }
+}
+
+fn check_range(indices: &View, length: usize) -> Result {
+    let start = Shared::<i64>::at(indices.address()?);
+    let distinct = indices.shape().iter().zip(indices.strides());
+    let shape: nd4j_core::Dims =
+        distinct.map(|(&count, &stride)| if stride == 0 { count.min(1) } else { count }).collect();
+    let loops = Loops::plan(&shape, &[&Layout::new(&shape, indices.strides(), 0)?])?;
+    let (step, mut outside) = (loops.strides(0)[0], None);
+    loops.for_each_run(0..loops.count(), |at, run| {
+        // SAFETY: the loops stay inside the indices.
+        let mut values = (0..run as isize).map(|k| unsafe { *start.offset(at[0] + k * step) });
+        outside = outside.or(values.find(|&index| index as u64 >= length as u64));
+    });
+    outside.map_or(Ok(()), |index| Err(Error::IndexOutOfRange { index, length }))
+}
+
+pub(crate) fn gather(source: &View, indices: &View, axis: usize, output: &View) -> Result {
+    let Some(walk) = Walk::new(output, indices, source, axis)? else { return Ok(()) };
+    with_word!(source.dtype().size(), Word => {
+        let (from, to) = (Shared::<Word>::at(source.address()?), Shared::<Word>::at(output.output_address()?));
+        for_each_range(output.len(), GRAIN, |turns| {
+            // SAFETY: the walk stays inside both views, and each task has its own part of the output.
+            unsafe {
+                walk.visit(
+                    turns,
+                    0..walk.length,
+                    |plain, indexed, run| std::ptr::copy(from.offset(indexed), to.offset(plain), run),
+                    |plain, indexed| *to.offset(plain) = *from.offset(indexed),
+                );
+            }
+        });
+    });
+    Ok(())
+}
+
+pub(crate) fn scatter(how: Combine, updates: &View, indices: &View, axis: usize, target: &View) -> Result {
+    let Some(walk) = Walk::new(updates, indices, target, axis)? else { return Ok(()) };
+    let alike = |other: usize| other == axis || updates.shape()[other] == target.shape()[other];
+    ensure!(
+        (0..target.rank()).all(alike),
+        "updates of shape {:?} do not fit shape {:?}",
+        updates.shape(),
+        target.shape()
+    );
+    let (from, to) = (updates.address()?, target.output_address()?);
+    if how == Combine::Assign {
+        with_word!(target.dtype().size(), Word => combine(&walk, from, to, |_, update: Word| update));
+        return Ok(());
+    }
+    let compute = Compute::covering([target.dtype()]);
+    with_number!(compute, T => match target.dtype() == <T as nd4j_core::Element>::DTYPE {
+        true => arithmetic::<T>(how, &walk, updates, to),
+        false => scatter_widened(how, <T as nd4j_core::Element>::DTYPE, updates, indices, axis, target),
+    })
+}
+
+fn arithmetic<T: Number>(how: Combine, walk: &Walk, updates: &View, to: usize) -> Result {
+    let from = updates.address()?;
+    if how == Combine::Divide && T::DTYPE.is_integer() {
+        let mut zero = false;
+        // SAFETY: the loops stay inside the updates.
+        walk.loops.for_each(0..updates.len(), |at| zero |= unsafe { *Shared::<T>::at(from).offset(at[0]) } == T::ZERO);
+        if zero {
+            return Err(Error::DivisionByZero);
+        }
+    }
+    match how {
+        Combine::Assign => combine(walk, from, to, |_, update: T| update),
+        Combine::Add => combine(walk, from, to, T::plus),
+        Combine::Subtract => combine(walk, from, to, T::minus),
+        Combine::Multiply => combine(walk, from, to, T::times),
+        Combine::Divide => combine(walk, from, to, T::divided),
+        Combine::Min => combine(walk, from, to, T::least),
+        Combine::Max => combine(walk, from, to, T::greatest),
+    }
+    Ok(())
+}
+
+/// Narrow types are combined in a copy of their compute type, so a half-precision sum is rounded only once.
+fn scatter_widened(how: Combine, wide: DType, updates: &View, indices: &View, axis: usize, target: &View) -> Result {
+    let widened = |view: &View| {
+        let copied = View::allocate(crate::device(), wide, view.compacted()?)?;
+        copy(view, &copied).map(|()| copied)
+    };
+    let wide_target = widened(target)?;
+    scatter(how, &widened(updates)?, indices, axis, &wide_target)?;
+    copy(&wide_target, target)
+}
+
+fn combine<T: Copy>(walk: &Walk, from: usize, to: usize, join: impl Fn(T, T) -> T + Sync) {
+    let (from, to, count) = (Shared::<T>::at(from), Shared::<T>::at(to), walk.loops.count());
+    // Each task reads all the indices and takes those in its own range, so repeated ones stay in order.
+    let tasks = if walk.moves_slices() { threads().min(count / GRAIN).max(1) } else { 1 };
+    for_each_range(walk.length, walk.length / tasks, |owned| {
+        // SAFETY: the walk stays inside both views, and tasks write at different indices.
+        let single = |plain, indexed| unsafe { *to.offset(indexed) = join(*to.offset(indexed), *from.offset(plain)) };
+        let dense = |plain, indexed, run| (0..run as isize).for_each(|k| single(plain + k, indexed + k));
+        walk.visit(0..count, owned, dense, single);
+    });
+}

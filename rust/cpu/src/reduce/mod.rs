@@ -1,0 +1,215 @@
+//! The `reduce` primitive.
+//!
+//! The program runs on tiles with one reduced and one kept axis, whichever of them is faster in memory along the rows.
+//! A job folds the tiles for a strip of neighbouring outputs. When there are few strips, each is cut into chunks whose
+//! totals are joined in order. The cuts depend only on the shapes, so the thread count does not change a result.
+
+mod totals;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use nd4j_core::expr::Program;
+use nd4j_core::{Dims, Error, Layout, Loops, Offsets, Reduction, Result, View, ensure};
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use crate::map::{Functions, Machine, Schedule, check_outputs};
+use crate::number::with_number;
+use crate::pool::for_each_range;
+use crate::tile::{Operand, Tile};
+use totals::Totals;
+
+/// Shorter reduced runs are turned into columns, since folding the lanes of a vector would dominate.
+const SHORTEST_ROW: usize = 16;
+
+/// Strips are cut into chunks until there are this many jobs.
+const ENOUGH_JOBS: usize = 128;
+
+/// The least number of values per output in a chunk, which bounds the memory for chunks' totals.
+const SHORTEST_CHUNK: usize = 128;
+
+/// The kept or the reduced axes: the fastest one, which tiles cut, and the loops over the others.
+struct Axes {
+    length: usize,
+    strides: Offsets,
+    outer: Loops,
+    /// How much of the fastest axis a tile takes, and how many such pieces it has.
+    piece: usize,
+    pieces: usize,
+}
+
+impl Axes {
+    fn new(shape: &[usize], layouts: &[&Layout], axes: &[usize]) -> Result<Axes> {
+        let mut outer = Loops::over(shape, layouts, axes)?;
+        let (length, strides) = outer.remove(0);
+        Ok(Axes { length, strides, outer, piece: 1, pieces: length })
+    }
+
+    fn cut(&mut self, piece: usize) {
+        (self.piece, self.pieces) = (piece, if piece == self.length { 1 } else { self.length.div_ceil(piece) });
+    }
+
+    fn steps(&self) -> usize {
+        self.outer.count() * self.pieces
+    }
+
+    /// The offsets, the row-major position and the length of piece number `step`.
+    #[inline]
+    fn locate(&self, step: usize) -> (Offsets, usize, usize) {
+        let (turn, first) =
+            if self.pieces == 1 { (step, 0) } else { (step / self.pieces, step % self.pieces * self.piece) };
+        let mut offsets = self.outer.offsets(turn);
+        offsets.iter_mut().zip(&self.strides).for_each(|(offset, stride)| *offset += first as isize * stride);
+        (offsets, turn * self.length + first, self.piece.min(self.length - first))
+    }
+}
+
+struct Plan<'a> {
+    how: Reduction,
+    schedule: Schedule<'a>,
+    kept: Axes,
+    reduced: Axes,
+    /// Whether a tile's rows are reduced, not its columns.
+    along_rows: bool,
+    /// The inputs, then the outputs.
+    operands: SmallVec<[Operand; 8]>,
+    inputs: usize,
+}
+
+pub(crate) fn reduce(
+    how: Reduction,
+    program: &Program,
+    shape: &[usize],
+    inputs: &[&View],
+    outputs: &[&View],
+) -> Result {
+    check_outputs(program, outputs)?;
+    let layouts: SmallVec<[&Layout; 8]> = inputs.iter().chain(outputs).map(|view| view.layout()).collect();
+    let (mut kept, mut reduced) = (Dims::new(), Dims::new());
+    let mut output_lengths = outputs[0].shape().iter().rev();
+    for axis in (0..shape.len()).rev() {
+        if output_lengths.next().is_some_and(|&length| length != 1) { kept.push(axis) } else { reduced.push(axis) }
+    }
+    let positions = matches!(how, Reduction::ArgMin | Reduction::ArgMax);
+    Loops::sort_axes(shape, &layouts, &mut kept);
+    if !positions {
+        Loops::sort_axes(shape, &layouts, &mut reduced);
+    }
+    let (kept, reduced) = (Axes::new(shape, &layouts, &kept)?, Axes::new(shape, &layouts, &reduced)?);
+    if outputs[0].is_empty() {
+        return Ok(());
+    }
+    ensure!(!positions || reduced.steps() > 0, "an array of shape {shape:?} has no elements to find an extreme among");
+
+    let mut strides = reduced.strides.iter().zip(&kept.strides).take(inputs.len());
+    let faster = strides
+        .find(|(along, across)| **along != 0 && **across != 0)
+        .is_none_or(|(along, across)| along.abs() < across.abs());
+    let along_rows = kept.length == 1 || (faster && reduced.length >= SHORTEST_ROW.min(kept.length));
+    let (rows, columns) = if along_rows { (&kept, &reduced) } else { (&reduced, &kept) };
+    let mut operands = SmallVec::new();
+    for (position, input) in inputs.iter().enumerate() {
+        operands.push(Operand::input(input, rows.strides[position], columns.strides[position])?);
+    }
+    for (output, &stride) in outputs.iter().zip(&kept.strides[inputs.len()..]) {
+        operands.push(Operand::output(output, 0, stride)?);
+    }
+    let schedule = Schedule::new(program, inputs.len())?;
+    let mut plan = Plan { how, schedule, kept, reduced, along_rows, operands, inputs: inputs.len() };
+    with_number!(program.compute(), T => plan.run::<T>())
+}
+
+impl Plan<'_> {
+    fn run<T: Functions>(&mut self) -> Result {
+        let (rows, columns) =
+            if self.along_rows { (&mut self.kept, &mut self.reduced) } else { (&mut self.reduced, &mut self.kept) };
+        let tile = Tile::covering(rows.length, columns.length, self.schedule.capacity::<T>());
+        rows.cut(tile.rows);
+        columns.cut(tile.columns);
+
+        let (strips, steps) = (self.kept.steps(), self.reduced.steps());
+        let shortest = self.schedule.grain(tile.len()).max(1);
+        let chunks = match steps < 2 * shortest {
+            true => 1,
+            false => (ENOUGH_JOBS / strips).min(steps / shortest).min(self.count() / SHORTEST_CHUNK).max(1),
+        };
+        let defined = if chunks == 1 {
+            self.for_each_job::<T>(strips, steps, |machine, strip| {
+                self.store(strip, &mut self.fold(machine, strip, 0..steps))
+            })
+        } else {
+            self.run_in_chunks::<T>(strips, chunks)
+        };
+        if defined { Ok(()) } else { Err(Error::DivisionByZero) }
+    }
+
+    fn run_in_chunks<T: Functions>(&self, strips: usize, chunks: usize) -> bool {
+        let steps = self.reduced.steps();
+        let partial: Vec<Mutex<Option<Totals<T>>>> = (0..strips * chunks).map(|_| Mutex::new(None)).collect();
+        let defined = self.for_each_job::<T>(strips * chunks, steps / chunks, |machine, job| {
+            let (strip, chunk) = (job / chunks, job % chunks);
+            let totals = self.fold(machine, strip, chunk * steps / chunks..(chunk + 1) * steps / chunks);
+            *partial[job].lock() = Some(totals);
+        });
+        for (strip, chunks) in partial.chunks(chunks).enumerate() {
+            if let Some(mut totals) = chunks.iter().filter_map(|chunk| chunk.lock().take()).reduce(Totals::followed_by)
+            {
+                self.store(strip, &mut totals);
+            }
+        }
+        defined
+    }
+
+    /// Runs `jobs` jobs of `steps` tiles each. Returns false if one divided an integer by zero.
+    fn for_each_job<T: Functions>(
+        &self,
+        jobs: usize,
+        steps: usize,
+        job: impl Fn(&mut Machine<T>, usize) + Sync,
+    ) -> bool {
+        let capacity = self.kept.piece * self.reduced.piece;
+        let defined = AtomicBool::new(true);
+        for_each_range(jobs, self.schedule.grain(capacity * steps), |jobs| {
+            let inputs = &self.operands[..self.inputs];
+            if !self.schedule.with_machine(inputs, capacity, |machine| jobs.for_each(|number| job(machine, number))) {
+                defined.store(false, Ordering::Relaxed);
+            }
+        });
+        defined.into_inner()
+    }
+
+    /// The number of values that go into each output.
+    fn count(&self) -> usize {
+        self.reduced.outer.count() * self.reduced.length
+    }
+
+    fn fold<T: Functions>(&self, machine: &mut Machine<T>, strip: usize, steps: Range<usize>) -> Totals<T> {
+        let (base, _, width) = self.kept.locate(strip);
+        let results = self.operands.len() - self.inputs;
+        let mut totals = Totals::new(self.how, results, width);
+        for step in steps {
+            let (mut offsets, position, depth) = self.reduced.locate(step);
+            offsets.iter_mut().zip(&base).for_each(|(offset, base)| *offset += base);
+            let tile = if self.along_rows {
+                Tile { rows: width, columns: depth }
+            } else {
+                Tile { rows: depth, columns: width }
+            };
+            // SAFETY: the axes yield only tiles inside the inputs, of at most the size that the machine was made for.
+            unsafe { machine.evaluate(&offsets, tile, None) };
+            for result in 0..results {
+                // SAFETY: this is the tile just evaluated.
+                let values = unsafe { machine.result(result, tile) };
+                totals.add(result, values, tile, self.along_rows, position);
+            }
+        }
+        totals
+    }
+
+    fn store<T: Functions>(&self, strip: usize, totals: &mut Totals<T>) {
+        let (offsets, ..) = self.kept.locate(strip);
+        // SAFETY: a strip lies inside the outputs, is no wider than a tile, and belongs to one job.
+        unsafe { totals.store(self.count(), &self.operands[self.inputs..], &offsets[self.inputs..]) };
+    }
+}
