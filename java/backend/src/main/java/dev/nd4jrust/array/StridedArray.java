@@ -61,7 +61,7 @@ public abstract class StridedArray extends BufferedArray {
         return subview(step(axis, position), without(shape(), axis), without(stride(), axis));
     }
 
-    private static long[] without(long[] values, int axis) {
+    static long[] without(long[] values, int axis) {
         long[] rest = new long[values.length - 1];
         for (int i = 0; i < rest.length; i++) {
             rest[i] = values[i < axis ? i : i + 1];
