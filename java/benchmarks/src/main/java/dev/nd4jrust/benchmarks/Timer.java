@@ -1,0 +1,50 @@
+package dev.nd4jrust.benchmarks;
+
+import java.util.Arrays;
+import java.util.stream.DoubleStream;
+
+/** Finds the median time of a call, once it has stopped getting faster. */
+final class Timer {
+    /** Short calls are timed in runs of about this long, so that the clock's own cost does not count. */
+    private static final long SAMPLE_NANOS = 200_000;
+    private static final int LEAST_SAMPLES = 5;
+    private static final int MOST_WARM_UP_WINDOWS = 20;
+    private static final int STEADY_WINDOWS = 2;
+    private static final double IMPROVEMENT = 0.95;
+
+    private final Runnable call;
+    private final long windowNanos;
+    private long callsPerSample = 1;
+
+    Timer(Runnable call, long windowNanos) {
+        this.call = call;
+        this.windowNanos = windowNanos;
+    }
+
+    double medianNanos() {
+        double best = Double.POSITIVE_INFINITY;
+        int steady = 0;
+        for (int window = 0; window < MOST_WARM_UP_WINDOWS && steady < STEADY_WINDOWS; window++) {
+            double median = measure(windowNanos, 1);
+            steady = median < IMPROVEMENT * best ? 0 : steady + 1;
+            best = Math.min(best, median);
+            callsPerSample = Math.max(1, (long) (SAMPLE_NANOS / median));
+        }
+        return measure(2 * windowNanos, LEAST_SAMPLES);
+    }
+
+    private double measure(long nanos, int leastSamples) {
+        DoubleStream.Builder samples = DoubleStream.builder();
+        long end = System.nanoTime() + nanos;
+        for (int count = 0; count < leastSamples || System.nanoTime() < end; count++) {
+            long start = System.nanoTime();
+            for (long k = 0; k < callsPerSample; k++) {
+                call.run();
+            }
+            samples.add((double) (System.nanoTime() - start) / callsPerSample);
+        }
+        double[] times = samples.build().toArray();
+        Arrays.sort(times);
+        return times[times.length / 2];
+    }
+}

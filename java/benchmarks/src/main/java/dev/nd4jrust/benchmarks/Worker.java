@@ -1,0 +1,107 @@
+package dev.nd4jrust.benchmarks;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.factory.Nd4j;
+
+/** Runs one group's workloads on whichever backend is on the class path, at the bidding of a {@link Contestant}. */
+public final class Worker {
+    /** Starts each reply, to tell it from what a backend prints. */
+    static final String REPLY = "reply ";
+
+    private static final int CHECKED_CALLS = 2;
+    private static final int CHECKED_ELEMENTS = 200;
+    private static final long MODEL_WINDOW_NANOS = 250_000_000;
+    private static final long ARRAY_WINDOW_NANOS = 80_000_000;
+
+    private final Group group;
+    private Workload.Call call;
+    /** Holding the last result keeps the compiler from dropping the work that made it. */
+    private Object last;
+
+    private Worker(Group group) {
+        this.group = group;
+    }
+
+    /** Takes the group's name, then answers each line of its input with a line of numbers. */
+    public static void main(String[] args) throws IOException {
+        Worker worker = new Worker(Group.valueOf(args[0]));
+        BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        for (String command = commands.readLine(); command != null; command = commands.readLine()) {
+            DoubleStream numbers = worker.obey(command.split(" "));
+            System.out.println(numbers.mapToObj(Double::toString).collect(Collectors.joining(" ", REPLY, "")));
+        }
+        System.exit(0);
+    }
+
+    private DoubleStream obey(String[] command) throws IOException {
+        switch (command[0]) {
+            case "prepare":
+                return prepare(group.workloads().get(Integer.parseInt(command[1])));
+            case "time":
+                Timer timer = new Timer(this::runOnce, group.isOfModels() ? MODEL_WINDOW_NANOS : ARRAY_WINDOW_NANOS);
+                return DoubleStream.of(timer.medianNanos());
+            case "memory":
+                return DoubleStream.of(peakResidentBytes());
+            default:
+                throw new IllegalArgumentException("Unknown command " + command[0]);
+        }
+    }
+
+    /** Sets a workload up and samples its first results. A second training step shows the first one's gradients. */
+    private DoubleStream prepare(Workload workload) {
+        call = workload.setUp();
+        last = null;
+        Nd4j.getRandom().setSeed(1);
+        DoubleStream.Builder samples = DoubleStream.builder();
+        for (int k = 0; k < CHECKED_CALLS; k++) {
+            runOnce();
+            sample(last).forEach(samples);
+        }
+        return samples.build();
+    }
+
+    private void runOnce() {
+        Object previous = last;
+        last = call.run();
+        // An in-place call returns its operand every time, and that must stay open.
+        if (group.closesResults() && previous != last && previous instanceof INDArray) {
+            INDArray array = (INDArray) previous;
+            if (array.closeable()) {
+                array.close();
+            }
+        }
+    }
+
+    private static DoubleStream sample(Object result) {
+        if (result instanceof Number) {
+            return DoubleStream.of(((Number) result).doubleValue());
+        }
+        INDArray array = (INDArray) result;
+        Random random = new Random(1);
+        DoubleStream elements = DoubleStream.generate(() -> {
+            long[] index = Arrays.stream(array.shape()).map(size -> random.nextInt((int) size)).toArray();
+            return array.getDouble(index);
+        });
+        return DoubleStream.concat(Arrays.stream(array.shape()).asDoubleStream(), elements.limit(CHECKED_ELEMENTS));
+    }
+
+    /** NaN where the system does not tell, which is everywhere but on Linux. */
+    private static double peakResidentBytes() throws IOException {
+        Path status = Path.of("/proc/self/status");
+        if (!Files.exists(status)) {
+            return Double.NaN;
+        }
+        String peak = Files.readAllLines(status).stream().filter(line -> line.startsWith("VmHWM")).findAny().get();
+        return 1024.0 * Long.parseLong(peak.replaceAll("\\D", ""));
+    }
+}
