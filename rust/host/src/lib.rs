@@ -1,1 +1,3 @@
 //! Algorithms that are sequential by nature, on slices.
+
+pub mod npy;

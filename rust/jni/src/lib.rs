@@ -3,6 +3,7 @@
 mod frame;
 pub mod guard;
 mod memory;
+mod npy;
 mod ops;
 mod runtime;
 

@@ -1,7 +1,8 @@
 //! Ops that only the backend's own Java calls. Their names start with `rust.`.
 
 mod memory;
+mod reorder;
 
 use crate::prelude::*;
 
-pub(crate) const OPS: &[&[Op]] = &[memory::OPS];
+pub(crate) const OPS: &[&[Op]] = &[memory::OPS, reorder::OPS];

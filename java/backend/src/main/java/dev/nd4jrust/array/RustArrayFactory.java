@@ -1,6 +1,11 @@
 package dev.nd4jrust.array;
 
+import static dev.nd4jrust.array.BufferedArray.widen;
+
+import dev.nd4jrust.compression.Conversions;
 import java.io.File;
+import java.io.FileNotFoundException;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -10,10 +15,7 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.buffer.DataTypeEx;
 import org.nd4j.linalg.api.ndarray.INDArray;
-import org.nd4j.linalg.api.ops.custom.Flatten;
-import org.nd4j.linalg.api.ops.impl.shape.Concat;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
-import org.nd4j.linalg.factory.Nd4j;
 
 /** What {@code Nd4j.factory()} returns. */
 public final class RustArrayFactory extends FilledArrayFactory {
@@ -50,9 +52,9 @@ public final class RustArrayFactory extends FilledArrayFactory {
     @Override
     public INDArray concat(int dimension, INDArray... arrays) {
         if (arrays == null || arrays.length == 0) {
-            throw new ND4JIllegalStateException("Cannot concatenate no arrays");
+            throw new ND4JIllegalStateException("There are no arrays to concatenate");
         }
-        return arrays.length == 1 ? arrays[0] : Nd4j.exec(new Concat(dimension, arrays))[0];
+        return arrays.length == 1 ? arrays[0] : Rearrangements.concat(dimension, arrays);
     }
 
     @Override
@@ -62,126 +64,164 @@ public final class RustArrayFactory extends FilledArrayFactory {
 
     @Override
     public INDArray toFlattened(char ordering, Collection<INDArray> arrays) {
-        return Nd4j.exec(new Flatten(ordering, arrays.toArray(new INDArray[0])))[0];
+        if (arrays.isEmpty()) {
+            throw new IllegalArgumentException("There are no arrays to flatten");
+        }
+        return Rearrangements.flatten(ordering, arrays.toArray(new INDArray[0]));
     }
 
     @Override
     public INDArray pullRows(INDArray source, int dimension, long[] indices) {
-        throw new UnsupportedOperationException("pullRows is not available");
+        return Rearrangements.take(source, pulledAxis(source, dimension, indices.length), indices, order);
+    }
+
+    @Override
+    public INDArray pullRows(INDArray source, int dimension, int[] indices, char ordering) {
+        return Rearrangements.take(source, pulledAxis(source, dimension, indices.length), widen(indices), ordering);
     }
 
     @Override
     public INDArray pullRows(INDArray source, INDArray target, int dimension, int[] indices) {
-        throw new UnsupportedOperationException("pullRows is not available");
+        if (target == null) {
+            return pullRows(source, dimension, indices);
+        }
+        int axis = pulledAxis(source, dimension, indices.length);
+        long[] positions = widen(indices);
+        long[] shape = Rearrangements.takenShape(source, axis, positions);
+        if (!Arrays.equals(shape, target.shape())) {
+            throw new IllegalStateException("pullRows needs a destination of shape " + Arrays.toString(shape)
+                    + ", but it has shape " + Arrays.toString(target.shape()));
+        }
+        return Rearrangements.take(source, axis, positions, target);
     }
 
-    @Override
-    public void shuffle(INDArray array, Random random, int... dimensions) {
-        throw new UnsupportedOperationException("shuffle is not available");
-    }
-
-    @Override
-    public void shuffle(Collection<INDArray> arrays, Random random, int... dimensions) {
-        throw new UnsupportedOperationException("shuffle is not available");
-    }
-
-    @Override
-    public void shuffle(List<INDArray> arrays, Random random, List<int[]> dimensions) {
-        throw new UnsupportedOperationException("shuffle is not available");
-    }
-
-    @Override
-    public INDArray average(INDArray target, INDArray[] arrays) {
-        throw new UnsupportedOperationException("average is not available");
-    }
-
-    @Override
-    public INDArray average(INDArray[] arrays) {
-        throw new UnsupportedOperationException("average is not available");
-    }
-
-    @Override
-    public INDArray average(Collection<INDArray> arrays) {
-        throw new UnsupportedOperationException("average is not available");
-    }
-
-    @Override
-    public INDArray average(INDArray target, Collection<INDArray> arrays) {
-        throw new UnsupportedOperationException("average is not available");
-    }
-
-    @Override
-    public INDArray accumulate(INDArray target, INDArray... arrays) {
-        throw new UnsupportedOperationException("accumulate is not available");
+    /** Vectors along one dimension of a matrix are counted by its other axis. */
+    private static int pulledAxis(INDArray source, int dimension, int indices) {
+        if (source.rank() != 2 || dimension != 0 && dimension != 1) {
+            throw new UnsupportedOperationException("pullRows needs a matrix and dimension 0 or 1, but has shape "
+                    + Arrays.toString(source.shape()) + " and dimension " + dimension);
+        }
+        if (indices == 0) {
+            throw new IllegalStateException("pullRows needs at least one index");
+        }
+        return 1 - dimension;
     }
 
     @Override
     public INDArray[] tear(INDArray array, int... dimensions) {
-        throw new UnsupportedOperationException("tear is not available");
+        return Rearrangements.tear(array, dimensions);
+    }
+
+    @Override
+    public void shuffle(INDArray array, Random random, int... dimensions) {
+        shuffle(List.of(array), random, dimensions);
+    }
+
+    @Override
+    public void shuffle(Collection<INDArray> arrays, Random random, int... dimensions) {
+        shuffle(List.copyOf(arrays), random, List.of(dimensions));
+    }
+
+    @Override
+    public void shuffle(List<INDArray> arrays, Random random, List<int[]> dimensions) {
+        Rearrangements.shuffle(arrays, random, dimensions);
     }
 
     @Override
     public INDArray sort(INDArray array, boolean descending) {
-        throw new UnsupportedOperationException("sort is not available");
+        return Rearrangements.sort(array, descending, new int[0]);
     }
 
     @Override
     public INDArray sort(INDArray array, boolean descending, int... dimensions) {
-        throw new UnsupportedOperationException("sort is not available");
+        return array.length() == 1 ? array : Rearrangements.sort(array, descending, dimensions);
     }
 
     @Override
     public INDArray sortCooIndices(INDArray array) {
-        throw new UnsupportedOperationException("sortCooIndices is not available");
+        throw new UnsupportedOperationException("ND4J has no sparse arrays, so this one has no COO indices");
     }
 
     @Override
-    public INDArray convertDataEx(DataTypeEx from, INDArray source, DataTypeEx to) {
-        throw new UnsupportedOperationException("convertDataEx is not available");
+    public INDArray accumulate(INDArray target, INDArray... arrays) {
+        return Aggregates.accumulate(target, arrays);
+    }
+
+    @Override
+    public INDArray average(INDArray target, INDArray[] arrays) {
+        return Aggregates.average(target, arrays);
+    }
+
+    @Override
+    public INDArray average(INDArray target, Collection<INDArray> arrays) {
+        return average(target, arrays.toArray(new INDArray[0]));
+    }
+
+    @Override
+    public INDArray average(INDArray[] arrays) {
+        return average(arrays == null || arrays.length == 0 ? null : arrays[0].ulike(), arrays);
+    }
+
+    @Override
+    public INDArray average(Collection<INDArray> arrays) {
+        return average(arrays.toArray(new INDArray[0]));
+    }
+
+    @Override
+    public INDArray convertDataEx(DataTypeEx from, INDArray array, DataTypeEx to) {
+        if (array.isView()) {
+            throw new UnsupportedOperationException("A view cannot be converted in place: dup() it first");
+        }
+        array.setData(Conversions.convert(from, array.data(), to));
+        array.markAsCompressed(array.data().dataType() == DataType.COMPRESSED);
+        return array;
     }
 
     @Override
     public DataBuffer convertDataEx(DataTypeEx from, DataBuffer source, DataTypeEx to) {
-        throw new UnsupportedOperationException("convertDataEx is not available");
+        return Conversions.convert(from, source, to);
     }
 
     @Override
     public void convertDataEx(DataTypeEx from, DataBuffer source, DataTypeEx to, DataBuffer target) {
-        throw new UnsupportedOperationException("convertDataEx is not available");
+        Conversions.convert(from, source, to, target);
     }
 
     @Override
     public void convertDataEx(DataTypeEx from, Pointer source, DataTypeEx to, Pointer target, long length) {
-        throw new UnsupportedOperationException("convertDataEx is not available");
+        Conversions.convert(from, source, to, target, length);
     }
 
     @Override
     public void convertDataEx(DataTypeEx from, Pointer source, DataTypeEx to, DataBuffer target) {
-        throw new UnsupportedOperationException("convertDataEx is not available");
+        Conversions.convert(from, source, to, target.addressPointer(), target.length());
     }
 
     @Override
-    public INDArray createFromNpyPointer(Pointer pointer) {
-        throw new UnsupportedOperationException("createFromNpyPointer is not available");
+    public INDArray createFromNpyPointer(Pointer memory) {
+        return NpyFormat.read(memory);
     }
 
     @Override
-    public INDArray createFromNpyHeaderPointer(Pointer pointer) {
-        throw new UnsupportedOperationException("createFromNpyHeaderPointer is not available");
+    public INDArray createFromNpyHeaderPointer(Pointer memory) {
+        return NpyFormat.read(memory);
     }
 
     @Override
     public INDArray createFromNpyFile(File file) {
-        throw new UnsupportedOperationException("createFromNpyFile is not available");
+        return NpyFormat.read(file);
     }
 
     @Override
-    public Map<String, INDArray> createFromNpzFile(File file) {
-        throw new UnsupportedOperationException("createFromNpzFile is not available");
+    public Map<String, INDArray> createFromNpzFile(File file) throws FileNotFoundException {
+        if (!file.isFile()) {
+            throw new FileNotFoundException(file.getPath());
+        }
+        return NpyFormat.readArchive(file);
     }
 
     @Override
     public Pointer convertToNumpy(INDArray array) {
-        throw new UnsupportedOperationException("convertToNumpy is not available");
+        return NpyFormat.write(array);
     }
 }

@@ -1,0 +1,56 @@
+//! Reordering an array's elements in place, for ND4J's array factory.
+
+use crate::prelude::*;
+
+pub(super) const OPS: &[Op] = &[
+    op("rust.sort", "i: dimensions...; b: descending? -> array", sort),
+    op("rust.reorder", "sources; i: dimensions... -> array", reorder),
+];
+
+/// Sorts each tensor along `dimensions` of `array`, which the caller gives. No dimensions means the whole array.
+///
+/// As in libnd4j, a tensor that lies evenly in memory by columns is sorted in that order, and any other by rows.
+fn sort(call: &Call) -> Result<Planned> {
+    call.plan_given(|array| {
+        ensure!(array.dtype() != DType::Utf8, "strings cannot be sorted");
+        let (outer, inner) = split_axes(array, call.ints)?;
+        let mut shape: Dims = outer.iter().map(|&axis| array.shape()[axis]).collect();
+        shape.push(size_along(array, &inner));
+
+        let by_rows = array.permute(&[&outer[..], &inner[..]].concat())?;
+        let by_columns = array.permute(&outer.iter().chain(inner.iter().rev()).copied().collect::<Dims>())?;
+        let lies_by_columns =
+            by_rows.layout().reshape(&shape)?.is_none() && by_columns.layout().reshape(&shape)?.is_some();
+        let tensors = if lies_by_columns { by_columns } else { by_rows };
+        tensors.write_reshaped(&shape, |sorted| {
+            tensors.reshape(&shape)?.sort_into(outer.len(), call.bool_or(0, false), sorted)
+        })
+    })
+}
+
+/// Replaces tensor `k` along `dimensions` of `array`, which the caller gives, by tensor `sources[k]`. No dimensions
+/// means single elements.
+fn reorder(call: &Call) -> Result<Planned> {
+    let sources = call.integer_input(0, "sources")?;
+    call.plan_given(|array| {
+        let (outer, inner) = if call.ints.is_empty() {
+            ((0..array.rank()).collect(), Dims::new())
+        } else {
+            split_axes(array, call.ints)?
+        };
+        let shape = [size_along(array, &outer), size_along(array, &inner)];
+        sources.expect_shape("sources", &shape[..1])?;
+        let tensors = array.permute(&[outer, inner].concat())?;
+        tensors.write_reshaped(&shape, |reordered| tensors.reshape(&shape)?.take_into(sources, 0, reordered))
+    })
+}
+
+/// The axes that count the tensors along `dimensions`, and the axes of each tensor.
+fn split_axes(array: &Tensor, dimensions: &[i64]) -> Result<(Dims, Dims)> {
+    let inner = axes(dimensions, array.rank())?;
+    Ok(((0..array.rank()).filter(|axis| !inner.contains(axis)).collect(), inner))
+}
+
+fn size_along(array: &Tensor, axes: &[usize]) -> usize {
+    axes.iter().map(|&axis| array.shape()[axis]).product()
+}
