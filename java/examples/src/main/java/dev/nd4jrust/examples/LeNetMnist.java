@@ -13,7 +13,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** Trains LeNet on 4,000 MNIST digits and tests it on 1,000 others. It is plain DL4J, and runs on any backend. */
+/** Trains LeNet on 4,000 MNIST digits and tests it on 1,000 others. The training code is plain DL4J. */
 public final class LeNetMnist {
     private static final int BATCH_SIZE = 50;
     private static final int TRAINING_BATCHES = 80;
@@ -25,8 +25,8 @@ public final class LeNetMnist {
     /** Takes no arguments. */
     public static void main(String[] args) throws IOException {
         Properties environment = Nd4j.getExecutioner().getEnvironmentInformation();
-        System.out.println("Backend:  " + Nd4j.getBackend().getClass().getName());
-        System.out.println("Device:   " + environment.get("backend") + ", " + environment.get("cores") + " cores");
+        System.out.println("Backend:  " + environment.get("backend.name"));
+        System.out.println("Device:   " + environment.get("backend.device"));
 
         Random random = new Random(1);
         List<DataSet> batches = Mnist.batches(BATCH_SIZE, random);
