@@ -1,5 +1,7 @@
-//! Decompositions and solvers.
+//! Decompositions and solvers, and the ops behind the Java BLAS and LAPACK classes.
+
+mod blas;
 
 use crate::prelude::*;
 
-pub(crate) const OPS: &[&[Op]] = &[];
+pub(crate) const OPS: &[&[Op]] = &[blas::vector::OPS, blas::product::OPS];

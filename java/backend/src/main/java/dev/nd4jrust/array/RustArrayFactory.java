@@ -2,6 +2,10 @@ package dev.nd4jrust.array;
 
 import static dev.nd4jrust.array.BufferedArray.widen;
 
+import dev.nd4jrust.blas.RustBlas;
+import dev.nd4jrust.blas.RustLevel1;
+import dev.nd4jrust.blas.RustLevel2;
+import dev.nd4jrust.blas.RustLevel3;
 import dev.nd4jrust.compression.Conversions;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -26,22 +30,22 @@ public final class RustArrayFactory extends FilledArrayFactory {
 
     @Override
     public void createBlas() {
-        throw new UnsupportedOperationException("Blas is not available");
+        blas = new RustBlas();
     }
 
     @Override
     public void createLevel1() {
-        throw new UnsupportedOperationException("Level1 is not available");
+        level1 = new RustLevel1();
     }
 
     @Override
     public void createLevel2() {
-        throw new UnsupportedOperationException("Level2 is not available");
+        level2 = new RustLevel2();
     }
 
     @Override
     public void createLevel3() {
-        throw new UnsupportedOperationException("Level3 is not available");
+        level3 = new RustLevel3();
     }
 
     @Override

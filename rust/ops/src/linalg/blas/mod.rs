@@ -1,0 +1,4 @@
+//! BLAS on strided views. The caller always gives the outputs, which most routines also read.
+
+pub(super) mod product;
+pub(super) mod vector;

@@ -1,0 +1,140 @@
+//! Level 1. Arrays of one shape pair up index by index; otherwise each counts as a vector, in its memory order.
+
+use crate::prelude::*;
+
+pub(in crate::linalg) const OPS: &[Op] = &[
+    op("rust.dot", "x, y; i: count -> sum", dot),
+    op("rust.nrm2", "x -> norm", nrm2),
+    op("rust.asum", "x -> sum", asum),
+    op("rust.iamax", "x; b: least? -> position", iamax),
+    op("rust.axpy", "x; i: count; t: alpha -> y", axpy),
+    op("rust.scal", "i: count; t: alpha -> x", scal),
+    op("rust.copy_vector", "x -> y", copy),
+    op("rust.swap", "-> x, y", swap),
+    op("rust.rot", "i: count; t: cosine, sine -> x, y", rot),
+];
+
+fn dot(call: &Call) -> Result<Planned> {
+    let (x, y) = paired(call.numeric_input(0, "x")?, call.numeric_input(1, "y")?, call.size(0, "count")?)?;
+    call.plan_given(|sum| reduce_into(Reduction::Sum, [sum], [&x, &y], |[x, y]| [x * y]))
+}
+
+/// The Euclidean norm, which is right even where the squares overflow or underflow.
+fn nrm2(call: &Call) -> Result<Planned> {
+    const SAFE_SQUARES: std::ops::Range<f64> = 1e-250..f64::INFINITY;
+    let x = call.numeric_input(0, "x")?;
+    call.plan_given(|norm| {
+        reduce_into(Reduction::Sum, [norm], [x], |[x]| [x.square()])?;
+        let squares: f64 = norm.item("norm")?;
+        if SAFE_SQUARES.contains(&squares) || squares.is_nan() || x.is_empty() {
+            return norm.write(&[squares.sqrt()]);
+        }
+        reduce_into(Reduction::Max, [norm], [x], |[x]| [x.abs()])?;
+        let largest: f64 = norm.item("norm")?;
+        if largest == 0.0 || largest.is_infinite() {
+            return Ok(());
+        }
+        reduce_into(Reduction::Sum, [norm], [x], |[x]| [(x / largest).square()])?;
+        norm.write(&[largest * norm.item::<f64>("norm")?.sqrt()])
+    })
+}
+
+fn asum(call: &Call) -> Result<Planned> {
+    let x = call.numeric_input(0, "x")?;
+    call.plan_given(|sum| reduce_into(Reduction::Sum, [sum], [x], |[x]| [x.abs()]))
+}
+
+/// The position, from zero, of the first element of greatest or least magnitude.
+fn iamax(call: &Call) -> Result<Planned> {
+    let x = in_memory_order(call.numeric_input(0, "x")?)?;
+    let how = if call.bool_or(0, false) { Reduction::ArgMin } else { Reduction::ArgMax };
+    call.plan_given(|position| match x.is_empty() {
+        true => position.fill(0i64),
+        false => reduce_into(how, [position], [&x], |[x]| [x.abs()]),
+    })
+}
+
+/// `y += alpha · x`.
+fn axpy(call: &Call) -> Result<Planned> {
+    let (x, count, alpha) = (call.numeric_input(0, "x")?, call.size(0, "count")?, call.real(0, "alpha")?);
+    call.plan_given(|y| {
+        let (x, y) = paired(x, y, count)?;
+        if alpha == 0.0 {
+            return Ok(());
+        }
+        y.compute([&x, &y], |[x, y]| x.mul_add(alpha, y))
+    })
+}
+
+/// `x *= alpha`.
+fn scal(call: &Call) -> Result<Planned> {
+    let (count, alpha) = (call.size(0, "count")?, call.real(0, "alpha")?);
+    call.plan_given(|x| {
+        let x = if count == x.len() { x.clone() } else { leading(x, count)? };
+        x.compute([&x], |[x]| x * alpha)
+    })
+}
+
+fn copy(call: &Call) -> Result<Planned> {
+    let x = call.numeric_input(0, "x")?;
+    call.plan_given(|y| {
+        let (x, y) = paired(x, y, x.len())?;
+        y.assign(&x)
+    })
+}
+
+fn swap(call: &Call) -> Result<Planned> {
+    call.plan_given(|x| {
+        let (x, y) = paired(x, second_output(call)?, x.len())?;
+        map_into([&x, &y], [&x, &y], |[x, y]| [y, x])
+    })
+}
+
+/// Rotates each point `(x, y)` in the plane.
+fn rot(call: &Call) -> Result<Planned> {
+    let (cosine, sine) = (call.real(0, "cosine")?, call.real(1, "sine")?);
+    call.plan_given(|x| {
+        let (x, y) = paired(x, second_output(call)?, call.size(0, "count")?)?;
+        map_into([&x, &y], [&x, &y], |[x, y]| [x * cosine + y * sine, y * cosine - x * sine])
+    })
+}
+
+fn second_output<'a>(call: &Call<'a>) -> Result<&'a Tensor> {
+    call.outputs.get(1).ok_or_else(|| invalid!("y (output 1) must be given"))
+}
+
+/// Views of one shape of the first `count` elements of each array.
+fn paired(x: &Tensor, y: &Tensor, count: usize) -> Result<(Tensor, Tensor)> {
+    if count == x.len() && count == y.len() {
+        if x.shape() == y.shape() {
+            return Ok((x.clone(), y.clone()));
+        }
+        // An array whose elements are unevenly spaced cannot become a vector, but a vector can take its shape.
+        match (as_vector(x)?, as_vector(y)?) {
+            (None, Some(y)) => return Ok((x.clone(), y.reshape(x.shape())?)),
+            (Some(x), None) => return Ok((x.reshape(y.shape())?, y.clone())),
+            _ => {}
+        }
+    }
+    Ok((leading(x, count)?, leading(y, count)?))
+}
+
+fn leading(x: &Tensor, count: usize) -> Result<Tensor> {
+    ensure!(count <= x.len(), "count is {count}, but an array has shape {:?}", x.shape());
+    match as_vector(x)? {
+        Some(vector) => vector.narrow(0, 0, count),
+        None => bail!("a view of shape {:?} and strides {:?} cannot count as a vector", x.shape(), x.strides()),
+    }
+}
+
+fn as_vector(x: &Tensor) -> Result<Option<Tensor>> {
+    let ordered = in_memory_order(x)?;
+    ordered.layout().reshape(&[x.len()])?.map(|layout| x.with_layout(layout)).transpose()
+}
+
+fn in_memory_order(x: &Tensor) -> Result<Tensor> {
+    if x.is_row_major() || !x.is_column_major() {
+        return Ok(x.clone());
+    }
+    x.permute(&(0..x.rank()).rev().collect::<Dims>())
+}
