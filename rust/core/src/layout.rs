@@ -22,7 +22,7 @@ impl Clone for Layout {
     #[inline]
     fn clone(&self) -> Layout {
         // `SmallVec::clone` goes element by element.
-        Layout { shape: Dims::from_slice(&self.shape), strides: Strides::from_slice(&self.strides), ..*self }
+        Layout { shape: copied(&self.shape), strides: copied(&self.strides), ..*self }
     }
 }
 
@@ -34,10 +34,19 @@ pub fn element_count(shape: &[usize]) -> Result<usize> {
     Ok(shape.iter().product())
 }
 
+/// A copy of a short list. A call to `memcpy`, and reading back what it wrote, would take several times as long.
+#[inline(always)]
+fn copied<T: Copy + Default>(values: &[T]) -> SmallVec<[T; 6]> {
+    if values.len() > 6 {
+        return SmallVec::from_slice(values);
+    }
+    SmallVec::from_buf_and_len(std::array::from_fn(|k| values.get(k).copied().unwrap_or_default()), values.len())
+}
+
 /// The shape that both shapes broadcast to, by NumPy's rules.
 pub fn broadcast_shapes(first: &[usize], second: &[usize]) -> Result<Dims> {
     let (long, short) = if first.len() >= second.len() { (first, second) } else { (second, first) };
-    let mut shape = Dims::from_slice(long);
+    let mut shape = copied(long);
     for (length, &other) in shape.iter_mut().rev().zip(short.iter().rev()) {
         if *length == 1 {
             *length = other;
@@ -54,7 +63,7 @@ impl Layout {
     pub fn new(shape: &[usize], strides: &[isize], offset: isize) -> Result<Layout> {
         ensure!(shape.len() == strides.len(), "shape {shape:?} and strides {strides:?} differ in rank");
         element_count(shape)?;
-        Ok(Layout { shape: Dims::from_slice(shape), strides: Strides::from_slice(strides), offset })
+        Ok(Layout { shape: copied(shape), strides: copied(strides), offset })
     }
 
     /// The dense layout whose last axis varies fastest (C order).
@@ -86,7 +95,7 @@ impl Layout {
             strides[axis] = step;
             step *= shape[axis].max(1) as isize;
         }
-        Ok(Layout { shape: Dims::from_slice(shape), strides, offset: 0 })
+        Ok(Layout { shape: copied(shape), strides, offset: 0 })
     }
 
     #[inline]
@@ -226,7 +235,7 @@ impl Layout {
 
     /// The stride along `axis` of `shape` once this layout is broadcast to it.
     #[inline]
-    pub(crate) fn broadcast_stride(&self, shape: &[usize], axis: usize) -> isize {
+    pub fn broadcast_stride(&self, shape: &[usize], axis: usize) -> isize {
         match (axis + self.rank()).checked_sub(shape.len()) {
             Some(own) if self.shape[own] != 1 => self.strides[own],
             _ => 0,

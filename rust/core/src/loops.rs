@@ -15,7 +15,7 @@ pub struct Loops {
     operands: usize,
     lengths: Dims,
     /// `operands` strides for each loop.
-    strides: SmallVec<[isize; 24]>,
+    strides: SmallVec<[isize; 12]>,
 }
 
 impl Loops {
@@ -50,31 +50,35 @@ impl Loops {
     }
 
     /// Loops over the given axes of `shape`, the first of them innermost. Operands are broadcast to `shape`.
+    #[inline]
     pub fn over(shape: &[usize], operands: &[&Layout], axes: &[usize]) -> Result<Loops> {
         for operand in operands {
             operand.check_broadcast(shape)?;
         }
         let mut loops = Loops { operands: operands.len(), lengths: Dims::new(), strides: SmallVec::new() };
-        for &axis in axes.iter().filter(|&&axis| shape[axis] != 1) {
-            let strides = operands.iter().map(|operand| operand.broadcast_stride(shape, axis));
-            if let Some(last) = loops.lengths.len().checked_sub(1) {
-                let inner = loops.lengths[last] as isize;
-                if loops.strides(last).iter().map(|stride| stride.wrapping_mul(inner)).eq(strides.clone()) {
-                    loops.lengths[last] *= shape[axis];
-                    continue;
-                }
-            }
-            loops.lengths.push(shape[axis]);
-            loops.strides.extend(strides);
-        }
+        axes.iter().filter(|&&axis| shape[axis] != 1).for_each(|&axis| loops.push(shape, operands, axis));
         loops.pad();
         Ok(loops)
+    }
+
+    /// Adds a loop over `axis` outside the others, or lengthens the outermost if that comes to the same.
+    fn push(&mut self, shape: &[usize], operands: &[&Layout], axis: usize) {
+        let strides = operands.iter().map(|operand| operand.broadcast_stride(shape, axis));
+        if let Some(last) = self.lengths.len().checked_sub(1) {
+            let inner = self.lengths[last] as isize;
+            if self.strides(last).iter().map(|stride| stride.wrapping_mul(inner)).eq(strides.clone()) {
+                self.lengths[last] *= shape[axis];
+                return;
+            }
+        }
+        self.lengths.push(shape[axis]);
+        strides.for_each(|stride| self.strides.push(stride));
     }
 
     fn pad(&mut self) {
         if self.lengths.is_empty() {
             self.lengths.push(1);
-            self.strides.resize(self.operands, 0);
+            (0..self.operands).for_each(|_| self.strides.push(0));
         }
     }
 
@@ -106,16 +110,32 @@ impl Loops {
 
     /// Each operand's position at turn `turn`, relative to its element at index zero.
     #[inline]
-    pub fn offsets(&self, mut turn: usize) -> Offsets {
-        let mut offsets = Offsets::from_elem(0, self.operands);
+    pub fn offsets(&self, turn: usize) -> Offsets {
+        let mut offsets = self.origin();
+        self.add_offsets(turn, &mut offsets);
+        offsets
+    }
+
+    /// A zero for each operand.
+    #[inline(always)]
+    pub fn origin(&self) -> Offsets {
+        if self.operands <= 8 {
+            Offsets::from_buf_and_len([0; 8], self.operands)
+        } else {
+            vec![0; self.operands].into()
+        }
+    }
+
+    /// Adds each operand's position at turn `turn` to `offsets`.
+    #[inline]
+    pub fn add_offsets(&self, mut turn: usize, offsets: &mut [isize]) {
         for (level, &length) in self.lengths.iter().enumerate() {
-            if turn == 0 {
-                break;
+            if turn < length {
+                return advance(offsets, self.strides(level), turn as isize);
             }
-            advance(&mut offsets, self.strides(level), (turn % length) as isize);
+            advance(offsets, self.strides(level), (turn % length) as isize);
             turn /= length;
         }
-        offsets
     }
 
     /// Visits the turns in `turns` as runs along the innermost loop: each operand's first position, and a length.

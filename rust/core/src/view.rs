@@ -1,9 +1,9 @@
 //! The operands of device primitives.
 
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::{DType, Device, Error, Layout, RandomState, Result, bail, ensure};
+use crate::{DType, Device, Error, Layout, RandomState, Result, bail, ensure, invalid};
 
 /// Elements that are computed from their position instead of read from memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +46,18 @@ pub struct View {
     source: Source,
     dtype: DType,
     layout: Layout,
+    /// Worked out once, since every op asks them of every operand.
+    facts: Facts,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    len: usize,
+    /// The addresses from the first byte of any element to just past the last; both zero if there are none.
+    low: usize,
+    high: usize,
+    row_major: bool,
+    broadcast: bool,
 }
 
 impl View {
@@ -56,7 +68,7 @@ impl View {
     /// made from it, is used.
     #[inline]
     pub unsafe fn borrowed(address: usize, bytes: usize, dtype: DType, layout: Layout) -> Result<View> {
-        View { source: Source::Memory { address, bytes, _owner: None }, dtype, layout }.checked()
+        View::checked(Source::Memory { address, bytes, _owner: None }, dtype, layout)
     }
 
     /// A view of new memory with unspecified contents. `layout` must be dense and start at zero.
@@ -64,7 +76,7 @@ impl View {
         let bytes = layout.len() * dtype.size();
         let address = device.allocate(bytes)?;
         let owner = Arc::new(Allocation { device, address, bytes });
-        View { source: Source::Memory { address, bytes, _owner: Some(owner) }, dtype, layout }.checked()
+        View::checked(Source::Memory { address, bytes, _owner: Some(owner) }, dtype, layout)
     }
 
     /// A view with no memory. Only the inputs of `copy`, `map` and `reduce` may be generated.
@@ -74,38 +86,53 @@ impl View {
             Generator::Uniform(_) => DType::F32,
             Generator::Bits(_) => DType::U32,
         };
-        View { source: Source::Generated(generator), dtype, layout }
+        View { source: Source::Generated(generator), dtype, facts: Facts::of(&layout), layout }
     }
 
     /// The same memory under another layout.
     #[inline]
     pub fn with_layout(&self, layout: Layout) -> Result<View> {
-        View { source: self.source.clone(), dtype: self.dtype, layout }.checked()
+        View::checked(self.source.clone(), self.dtype, layout)
     }
 
     /// The same bytes as elements of another type. `layout` counts in that type.
     pub fn reinterpret(&self, dtype: DType, layout: Layout) -> Result<View> {
         self.address()?;
-        View { source: self.source.clone(), dtype, layout }.checked()
+        View::checked(self.source.clone(), dtype, layout)
+    }
+
+    #[inline(always)]
+    fn checked(source: Source, dtype: DType, layout: Layout) -> Result<View> {
+        let mut facts = Facts::of(&layout);
+        if let Source::Memory { address, bytes, .. } = source
+            && facts.len > 0
+        {
+            let shift = dtype.size().trailing_zeros();
+            let capacity = bytes >> shift;
+            let Some((low, high)) = layout.span().filter(|&(low, high)| low >= 0 && (high as usize) < capacity) else {
+                return Err(overrun(&layout, capacity));
+            };
+            ensure!(address.trailing_zeros() >= shift, "address {address:#x} is not aligned for {dtype}");
+            (facts.low, facts.high) = (address + ((low as usize) << shift), address + ((high as usize + 1) << shift));
+        }
+        Ok(View { source, dtype, layout, facts })
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.facts.len
     }
 
     #[inline]
-    fn checked(self) -> Result<View> {
-        if let Source::Memory { address, bytes, .. } = self.source
-            && !self.layout.is_empty()
-        {
-            let shift = self.dtype.size().trailing_zeros();
-            let capacity = bytes >> shift;
-            ensure!(
-                self.layout.span().is_some_and(|(low, high)| low >= 0 && (high as usize) < capacity),
-                "an array of shape {:?}, strides {:?} and offset {} reaches outside its buffer of {capacity} elements",
-                self.shape(),
-                self.strides(),
-                self.offset()
-            );
-            ensure!(address.trailing_zeros() >= shift, "address {address:#x} is not aligned for {}", self.dtype);
-        }
-        Ok(self)
+    pub fn is_empty(&self) -> bool {
+        self.facts.len == 0
+    }
+
+    /// Whether the elements are dense in C order.
+    #[inline]
+    pub fn is_row_major(&self) -> bool {
+        self.facts.row_major
     }
 
     #[inline]
@@ -141,39 +168,46 @@ impl View {
     /// Like [`View::address`], for a view that will be written: its elements must not repeat.
     #[inline]
     pub fn output_address(&self) -> Result<usize> {
-        if self.is_broadcast() && !self.is_empty() {
+        if self.facts.broadcast && !self.is_empty() {
             bail!("an output of shape {:?} and strides {:?} repeats elements", self.shape(), self.strides());
         }
         self.address()
     }
 
-    #[inline]
-    fn byte_range(&self) -> Option<Range<usize>> {
-        let Source::Memory { address, .. } = self.source else { return None };
-        if self.is_empty() {
-            return None;
-        }
-        let (low, high) = self.span()?;
-        Some(address + low as usize * self.dtype.size()..address + (high as usize + 1) * self.dtype.size())
-    }
-
     /// Whether the two views may share an element. Interleaved views count as overlapping.
     #[inline]
     pub fn overlaps(&self, other: &View) -> bool {
-        match (self.byte_range(), other.byte_range()) {
-            (Some(mine), Some(theirs)) => mine.start < theirs.end && theirs.start < mine.end,
-            _ => false,
-        }
+        self.facts.low < other.facts.high && other.facts.low < self.facts.high
+    }
+
+    /// Whether an element-wise pass that writes `output` could change an element of this view before reading it.
+    #[inline]
+    pub fn is_clobbered_by(&self, output: &View) -> bool {
+        self.overlaps(output) && !self.coincides(output)
     }
 
     /// Whether each index names the same bytes in both views.
     #[inline]
     pub fn coincides(&self, other: &View) -> bool {
-        matches!((&self.source, &other.source), (Source::Memory { .. }, Source::Memory { .. }))
-            && self.address().ok() == other.address().ok()
-            && self.dtype.size() == other.dtype.size()
-            && self.steps_like(other)
+        let stored = self.facts.high != 0;
+        stored && (self.facts.low, self.facts.high) == (other.facts.low, other.facts.high) && self.steps_like(other)
     }
+}
+
+impl Facts {
+    #[inline(always)]
+    fn of(layout: &Layout) -> Facts {
+        let row_major = layout.is_row_major();
+        Facts { len: layout.len(), row_major, broadcast: !row_major && layout.is_broadcast(), ..Facts::default() }
+    }
+}
+
+#[cold]
+fn overrun(layout: &Layout, capacity: usize) -> Error {
+    let (shape, strides, offset) = (layout.shape(), layout.strides(), layout.offset());
+    invalid!(
+        "an array of shape {shape:?}, strides {strides:?} and offset {offset} reaches outside its buffer of {capacity} elements"
+    )
 }
 
 impl Deref for View {

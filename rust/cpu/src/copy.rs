@@ -16,18 +16,17 @@ pub(crate) fn copy(from: &View, to: &View) -> Result {
     if from.dtype() != to.dtype() || from.generator().is_some() {
         return cast(from, to);
     }
-    let tiling = Tiling::new(&[to, from])?;
-    if to.is_empty() {
-        return Ok(());
-    }
-    let (target, source) = (tiling.output(0, to)?, tiling.input(1, from)?);
-    let (width, tile) = (to.dtype().size(), tiling.tile(TILE_ELEMENTS));
-    for_each_range(tiling.count(tile), GRAIN_BYTES / (tile.len() * width), |numbers| {
-        // SAFETY: the tiling yields only tiles inside the views, and gives each task different ones of the output.
-        tiling
-            .for_each(tile, numbers, |at, tile| unsafe { move_tile(width, source.at(at[1]), target.at(at[0]), tile) });
-    });
-    Ok(())
+    Tiling::with(&[to], &[from], |tiling| {
+        let (target, source) = (&tiling.operands()[0], &tiling.operands()[1]);
+        let (width, tile) = (to.dtype().size(), tiling.tile(TILE_ELEMENTS));
+        for_each_range(tiling.count(tile), GRAIN_BYTES >> (tile.len() * width).ilog2(), |numbers| {
+            // SAFETY: the tiling yields only tiles inside the views, and gives each task different ones of the output.
+            tiling.for_each(tile, numbers, |at, tile| unsafe {
+                move_tile(width, source.at(at[1]), target.at(at[0]), tile)
+            });
+        });
+        Ok(())
+    })
 }
 
 fn cast(from: &View, to: &View) -> Result {

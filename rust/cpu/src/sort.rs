@@ -70,12 +70,12 @@ sortable_integer!(i64);
 sortable_integer!(u64);
 
 /// One sort: its operands, each a row along the axis.
-struct Lanes {
+struct Lanes<'a> {
     length: usize,
     descending: bool,
-    input: (Operand, isize),
-    values: Option<(Operand, isize)>,
-    indices: Option<(Operand, isize)>,
+    input: (Operand<'a>, isize),
+    values: Option<(Operand<'a>, isize)>,
+    indices: Option<(Operand<'a>, isize)>,
 }
 
 pub(crate) fn sort(
@@ -90,7 +90,7 @@ pub(crate) fn sort(
     if input.is_empty() {
         return Ok(());
     }
-    let output = |view: &View| Operand::output(view, 0, view.strides()[axis]).map(|row| (row, view.strides()[axis]));
+    let output = |view| Operand::output(view, 0, view.strides()[axis]).map(|row| (row, view.strides()[axis]));
     let lanes = Lanes {
         length: input.shape()[axis],
         descending,
@@ -108,7 +108,7 @@ pub(crate) fn sort(
     failure.into_inner()
 }
 
-impl Lanes {
+impl Lanes<'_> {
     fn sort<T: Sortable>(&self, lanes: impl Iterator<Item = nd4j_core::Offsets>) -> Result {
         let (length, ranked) = (self.length, if self.indices.is_some() { self.length } else { 0 });
         let (mut values, mut spare) = (Scratch::<T>::new(length)?, Scratch::<T>::new(length)?);

@@ -4,7 +4,7 @@
 //! it compute in DOUBLE.
 
 use nd4j_core::expr::{Compute, Expr, Program, Recorder};
-use nd4j_core::{DType, Dims, Result, Scalar, View, broadcast_shapes, invalid};
+use nd4j_core::{DType, Device, Dims, Result, Scalar, View, broadcast_shapes, invalid};
 use smallvec::SmallVec;
 
 use crate::Tensor;
@@ -18,7 +18,7 @@ pub fn map_into<const N: usize, const M: usize>(
 ) -> Result {
     let recorder = recorder_for(&inputs, &outputs);
     let results = formula(std::array::from_fn(|input| recorder.input(input)));
-    run(&recorder.finish(&results), &inputs, &outputs)
+    run(outputs[0].device(), &recorder.finish(&results), &inputs.map(Tensor::view), &outputs.map(Tensor::view))
 }
 
 /// Like [`Tensor::compute`], for a number of inputs that is known only at run time.
@@ -29,7 +29,8 @@ pub fn map_slices(
 ) -> Result {
     let recorder = recorder_for(inputs, &[output]);
     let values: SmallVec<[Expr; 8]> = (0..inputs.len()).map(|input| recorder.input(input)).collect();
-    run(&recorder.finish(&[formula(&values)]), inputs, &[output])
+    let inputs: SmallVec<[&View; 8]> = inputs.iter().map(|input| input.view()).collect();
+    run(output.device(), &recorder.finish(&[formula(&values)]), &inputs, &[output])
 }
 
 /// The formula's result in a new tensor of the inputs' promoted type and broadcast shape.
@@ -65,7 +66,7 @@ impl Tensor {
     /// Overwrites every element with `value`.
     pub fn fill(&self, value: impl Into<Scalar>) -> Result {
         let recorder = recorder_for(&[], &[self]);
-        run(&recorder.finish(&[recorder.constant(value)]), &[], &[self])
+        run(self.device(), &recorder.finish(&[recorder.constant(value)]), &[], &[self])
     }
 }
 
@@ -78,11 +79,6 @@ pub(crate) fn common_shape(inputs: &[&Tensor]) -> Result<Dims> {
     inputs.iter().try_fold(Dims::new(), |shape, input| broadcast_shapes(&shape, input.shape()))
 }
 
-#[inline]
-pub(crate) fn views<'a>(tensors: &[&'a Tensor]) -> SmallVec<[&'a View; 8]> {
-    tensors.iter().map(|tensor| tensor.view()).collect()
-}
-
 /// A new tensor that lies in memory like the first input that is not broadcast.
 fn result_for(dtype: DType, inputs: &[&Tensor]) -> Result<Tensor> {
     let first = inputs.first().ok_or_else(|| invalid!("a formula needs an input to take its shape from"))?;
@@ -93,13 +89,24 @@ fn result_for(dtype: DType, inputs: &[&Tensor]) -> Result<Tensor> {
     }
 }
 
-fn run(program: &Program, inputs: &[&Tensor], outputs: &[&Tensor]) -> Result {
-    let Some(first) = outputs.first() else { return Ok(()) };
-    let clobbered = |input: &Tensor| outputs.iter().any(|output| input.is_clobbered_by(output));
-    if !inputs.iter().any(|input| clobbered(input)) {
-        return first.device().map(program, &views(inputs), &views(outputs));
+fn run(device: &'static dyn Device, program: &Program, inputs: &[&View], outputs: &[&View]) -> Result {
+    let clobbered = |input: &View| outputs.iter().any(|output| input.is_clobbered_by(output));
+    with_copies(device, inputs, clobbered, |inputs| device.map(program, inputs, outputs))
+}
+
+/// Runs `work` on `inputs`, with a copy in place of each that `needs_copy`.
+#[inline]
+pub(crate) fn with_copies(
+    device: &'static dyn Device,
+    inputs: &[&View],
+    needs_copy: impl Fn(&View) -> bool,
+    work: impl FnOnce(&[&View]) -> Result,
+) -> Result {
+    if !inputs.iter().any(|input| needs_copy(input)) {
+        return work(inputs);
     }
-    let safe = inputs.iter().map(|&input| if clobbered(input) { input.duplicate() } else { Ok(input.clone()) });
-    let safe: Vec<Tensor> = safe.collect::<Result<_>>()?;
-    run(program, &safe.iter().collect::<Vec<_>>(), outputs)
+    let tensors = inputs.iter().map(|&input| Tensor::new(device, input.clone()));
+    let safe: Vec<Tensor> =
+        tensors.map(|input| if needs_copy(&input) { input.duplicate() } else { Ok(input) }).collect::<Result<_>>()?;
+    work(&safe.iter().map(Tensor::view).collect::<Vec<_>>())
 }

@@ -1,10 +1,10 @@
 //! Reductions of a tensor, or of a formula of several.
 
 use nd4j_core::expr::{Expr, Program};
-use nd4j_core::{DType, Dims, Reduction, Result, ensure};
+use nd4j_core::{DType, Dims, Reduction, Result, View, ensure};
 
 use crate::Tensor;
-use crate::map::{common_shape, recorder_for, views};
+use crate::map::{common_shape, recorder_for, with_copies};
 
 /// `shape` with each of `axes` set to 1.
 pub fn kept_shape(shape: &[usize], axes: &[usize]) -> Dims {
@@ -34,7 +34,7 @@ pub fn reduce_into<const N: usize, const M: usize>(
     let floats = !positions && outputs.iter().any(|output| output.dtype().is_float());
     let recorder = recorder_for(&inputs, if floats { &outputs } else { &[] });
     let results = formula(std::array::from_fn(|input| recorder.input(input)));
-    run(how, &recorder.finish(&results), &inputs, &outputs)
+    run(how, &recorder.finish(&results), &inputs, &inputs.map(Tensor::view), &outputs.map(Tensor::view))
 }
 
 /// Reduces a formula over `axes`, which stay with length 1, into a new tensor.
@@ -85,13 +85,8 @@ fn result_for(how: Reduction, axes: &[usize], inputs: &[&Tensor]) -> Result<Tens
     Tensor::uninitialised(inputs[0].device(), dtype, &kept_shape(&shape, axes))
 }
 
-fn run(how: Reduction, program: &Program, inputs: &[&Tensor], outputs: &[&Tensor]) -> Result {
-    let Some(first) = outputs.first() else { return Ok(()) };
-    let clobbered = |input: &Tensor| outputs.iter().any(|output| input.overlaps(output));
-    if !inputs.iter().any(|input| clobbered(input)) {
-        return first.device().reduce(how, program, &common_shape(inputs)?, &views(inputs), &views(outputs));
-    }
-    let safe = inputs.iter().map(|&input| if clobbered(input) { input.duplicate() } else { Ok(input.clone()) });
-    let safe: Vec<Tensor> = safe.collect::<Result<_>>()?;
-    run(how, program, &safe.iter().collect::<Vec<_>>(), outputs)
+fn run(how: Reduction, program: &Program, inputs: &[&Tensor], views: &[&View], outputs: &[&View]) -> Result {
+    let (device, shape) = (inputs[0].device(), common_shape(inputs)?);
+    let clobbered = |input: &View| outputs.iter().any(|output| input.overlaps(output));
+    with_copies(device, views, clobbered, |inputs| device.reduce(how, program, &shape, inputs, outputs))
 }

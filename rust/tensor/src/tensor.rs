@@ -52,12 +52,6 @@ impl Tensor {
         }
         Ok(Cow::Borrowed(self))
     }
-
-    /// Whether an element-wise pass that writes `output` could change an element of this tensor before reading it.
-    #[inline]
-    pub(crate) fn is_clobbered_by(&self, output: &Tensor) -> bool {
-        self.overlaps(output) && !self.coincides(output)
-    }
 }
 
 impl Deref for Tensor {

@@ -45,6 +45,7 @@ impl Recorder {
         value.register
     }
 
+    #[inline(always)]
     fn record(&self, instruction: Instruction) -> Expr<'_> {
         let instructions = &mut self.0.borrow_mut().instructions;
         instructions.push(instruction);

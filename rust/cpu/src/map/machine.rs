@@ -4,7 +4,6 @@ use std::mem::MaybeUninit;
 use std::slice;
 
 use nd4j_core::expr::{Binary, Instruction, Program, Ternary, Unary};
-use nd4j_core::{Result, ensure};
 use smallvec::SmallVec;
 
 use super::Functions;
@@ -23,27 +22,22 @@ struct CacheLine(#[expect(dead_code, reason = "only gives the size")] MaybeUnini
 /// A program, with a slot of scratch memory assigned to each of its values.
 pub(crate) struct Schedule<'a> {
     program: &'a Program,
-    slots: SmallVec<[u32; 32]>,
+    /// Empty if each value has the slot of its own number.
+    slots: SmallVec<[u32; 24]>,
     slot_count: usize,
     cost: usize,
 }
 
 impl<'a> Schedule<'a> {
-    #[inline]
-    pub(crate) fn new(program: &'a Program, inputs: usize) -> Result<Schedule<'a>> {
+    #[inline(always)]
+    pub(crate) fn new(program: &'a Program) -> Schedule<'a> {
         let instructions = program.instructions();
         let mut schedule = Schedule { program, slots: SmallVec::new(), slot_count: instructions.len(), cost: 1 };
-        for (position, instruction) in instructions.iter().enumerate() {
-            if let Instruction::Input(input) = *instruction {
-                ensure!((input as usize) < inputs, "a formula reads input {input}, but has only {inputs}");
-            }
-            schedule.cost += cost(instruction);
-            schedule.slots.push(position as u32);
-        }
+        schedule.cost += instructions.iter().map(cost).sum::<usize>();
         if instructions.len() > 4 {
             schedule.share_slots();
         }
-        Ok(schedule)
+        schedule
     }
 
     /// Lets a value take the slot of one that is no longer needed. Constants keep theirs, to be filled only once.
@@ -59,7 +53,7 @@ impl<'a> Schedule<'a> {
         self.slot_count = 0;
         for (position, instruction) in instructions.iter().enumerate() {
             let reused = if is_constant(position) { None } else { free.pop() };
-            self.slots[position] = reused.unwrap_or(self.slot_count as u32);
+            self.slots.push(reused.unwrap_or(self.slot_count as u32));
             self.slot_count += usize::from(reused.is_none());
             // Freed only now, so that no instruction writes the slot that it reads.
             for argument in instruction.arguments().iter().map(|&argument| argument as usize) {
@@ -132,7 +126,7 @@ fn cost(instruction: &Instruction) -> usize {
 /// One thread's state for running a program.
 pub(crate) struct Machine<'a, T> {
     schedule: &'a Schedule<'a>,
-    inputs: &'a [Operand],
+    inputs: &'a [Operand<'a>],
     scratch: *mut CacheLine,
     slot_lines: usize,
     /// Where each instruction's values are: in its slot, or in an operand.
@@ -143,7 +137,8 @@ pub(crate) struct Machine<'a, T> {
 impl<T: Functions> Machine<'_, T> {
     #[inline(always)]
     fn slot(&self, position: usize) -> *mut T {
-        self.scratch.wrapping_add(self.schedule.slots[position] as usize * self.slot_lines).cast()
+        let slot = self.schedule.slots.get(position).map_or(position, |&slot| slot as usize);
+        self.scratch.wrapping_add(slot * self.slot_lines).cast()
     }
 
     /// Runs the program on the inputs' tiles at `offsets`. The only result may be computed straight into `target`.

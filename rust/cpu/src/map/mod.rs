@@ -7,31 +7,22 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use nd4j_core::expr::Program;
 use nd4j_core::{Error, Result, View, ensure};
-use smallvec::SmallVec;
 
 pub(crate) use functions::Functions;
 pub(crate) use machine::{Machine, Schedule};
 
 use crate::number::with_number;
 use crate::pool::for_each_range;
-use crate::tile::{Operand, Tiling, store};
+use crate::tile::{Tiling, store};
 
 pub(crate) fn map(program: &Program, inputs: &[&View], outputs: &[&View]) -> Result {
     check_outputs(program, outputs)?;
-    let mut views: SmallVec<[&View; 8]> = SmallVec::from_slice(outputs);
-    views.extend_from_slice(inputs);
-    let tiling = Tiling::new(&views)?;
-    if outputs[0].is_empty() {
-        return Ok(());
-    }
-    let mut operands: SmallVec<[Operand; 8]> = SmallVec::new();
-    for (position, view) in views.iter().enumerate() {
-        let written = position < outputs.len();
-        operands.push(if written { tiling.output(position, view)? } else { tiling.input(position, view)? });
-    }
-    let (outputs, inputs) = operands.split_at(outputs.len());
-    let schedule = Schedule::new(program, inputs.len())?;
-    with_number!(program.compute(), T => run::<T>(&schedule, &tiling, inputs, outputs))
+    let schedule = Schedule::new(program);
+    Tiling::with(
+        outputs,
+        inputs,
+        |tiling| with_number!(program.compute(), T => run::<T>(&schedule, tiling, outputs.len())),
+    )
 }
 
 /// Fails unless the outputs have one shape, and there is one for each result.
@@ -46,7 +37,8 @@ pub(crate) fn check_outputs(program: &Program, outputs: &[&View]) -> Result {
     Ok(())
 }
 
-fn run<T: Functions>(schedule: &Schedule, tiling: &Tiling, inputs: &[Operand], outputs: &[Operand]) -> Result {
+fn run<T: Functions>(schedule: &Schedule, tiling: &Tiling, outputs: usize) -> Result {
+    let (outputs, inputs) = tiling.operands().split_at(outputs);
     let tile = tiling.tile(schedule.capacity::<T>());
     let divided_by_zero = AtomicBool::new(false);
     for_each_range(tiling.count(tile), schedule.grain(tile.len()), |numbers| {

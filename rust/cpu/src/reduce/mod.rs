@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nd4j_core::expr::Program;
-use nd4j_core::{Dims, Error, Layout, Loops, Offsets, Reduction, Result, View, ensure};
+use nd4j_core::{Dims, Error, Layout, Loops, Reduction, Result, View, ensure};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
@@ -29,51 +29,50 @@ const ENOUGH_JOBS: usize = 128;
 /// The least number of values per output in a chunk, which bounds the memory for chunks' totals.
 const SHORTEST_CHUNK: usize = 128;
 
-/// The kept or the reduced axes: the fastest one, which tiles cut, and the loops over the others.
-struct Axes {
+/// The kept or the reduced axes. Tiles cut the innermost loop.
+struct Axes<'a> {
+    loops: &'a Loops,
     length: usize,
-    strides: Offsets,
-    outer: Loops,
-    /// How much of the fastest axis a tile takes, and how many such pieces it has.
+    strides: &'a [isize],
+    /// How much of the innermost loop a tile takes, and how many such pieces that has.
     piece: usize,
     pieces: usize,
 }
 
-impl Axes {
-    fn new(shape: &[usize], layouts: &[&Layout], axes: &[usize]) -> Result<Axes> {
-        let mut outer = Loops::over(shape, layouts, axes)?;
-        let (length, strides) = outer.remove(0);
-        Ok(Axes { length, strides, outer, piece: 1, pieces: length })
+impl<'a> Axes<'a> {
+    #[inline]
+    fn new(loops: &'a Loops) -> Axes<'a> {
+        let length = loops.lengths()[0];
+        Axes { loops, length, strides: loops.strides(0), piece: 1, pieces: length }
     }
 
+    #[inline]
     fn cut(&mut self, piece: usize) {
         (self.piece, self.pieces) = (piece, if piece == self.length { 1 } else { self.length.div_ceil(piece) });
     }
 
+    #[inline]
     fn steps(&self) -> usize {
-        self.outer.count() * self.pieces
+        self.loops.lengths()[1..].iter().product::<usize>() * self.pieces
     }
 
-    /// The offsets, the row-major position and the length of piece number `step`.
+    /// The turn at which piece number `step` starts, and its length.
     #[inline]
-    fn locate(&self, step: usize) -> (Offsets, usize, usize) {
-        let (turn, first) =
-            if self.pieces == 1 { (step, 0) } else { (step / self.pieces, step % self.pieces * self.piece) };
-        let mut offsets = self.outer.offsets(turn);
-        offsets.iter_mut().zip(&self.strides).for_each(|(offset, stride)| *offset += first as isize * stride);
-        (offsets, turn * self.length + first, self.piece.min(self.length - first))
+    fn locate(&self, step: usize) -> (usize, usize) {
+        let (outer, piece) = if step < self.pieces { (0, step) } else { (step / self.pieces, step % self.pieces) };
+        (outer * self.length + piece * self.piece, self.piece.min(self.length - piece * self.piece))
     }
 }
 
 struct Plan<'a> {
     how: Reduction,
-    schedule: Schedule<'a>,
-    kept: Axes,
-    reduced: Axes,
+    schedule: &'a Schedule<'a>,
+    kept: Axes<'a>,
+    reduced: Axes<'a>,
     /// Whether a tile's rows are reduced, not its columns.
     along_rows: bool,
     /// The inputs, then the outputs.
-    operands: SmallVec<[Operand; 8]>,
+    operands: &'a [Operand<'a>],
     inputs: usize,
 }
 
@@ -96,27 +95,29 @@ pub(crate) fn reduce(
     if !positions {
         Loops::sort_axes(shape, &layouts, &mut reduced);
     }
-    let (kept, reduced) = (Axes::new(shape, &layouts, &kept)?, Axes::new(shape, &layouts, &reduced)?);
+    let kept = Loops::over(shape, &layouts, &kept)?;
+    let reduced = Loops::over(shape, &layouts, &reduced)?;
+    let (kept, reduced) = (Axes::new(&kept), Axes::new(&reduced));
     if outputs[0].is_empty() {
         return Ok(());
     }
     ensure!(!positions || reduced.steps() > 0, "an array of shape {shape:?} has no elements to find an extreme among");
 
-    let mut strides = reduced.strides.iter().zip(&kept.strides).take(inputs.len());
+    let mut strides = reduced.strides.iter().zip(kept.strides).take(inputs.len());
     let faster = strides
         .find(|(along, across)| **along != 0 && **across != 0)
         .is_none_or(|(along, across)| along.abs() < across.abs());
     let along_rows = kept.length == 1 || (faster && reduced.length >= SHORTEST_ROW.min(kept.length));
     let (rows, columns) = if along_rows { (&kept, &reduced) } else { (&reduced, &kept) };
-    let mut operands = SmallVec::new();
+    let mut operands: SmallVec<[Operand; 8]> = SmallVec::new();
     for (position, input) in inputs.iter().enumerate() {
         operands.push(Operand::input(input, rows.strides[position], columns.strides[position])?);
     }
     for (output, &stride) in outputs.iter().zip(&kept.strides[inputs.len()..]) {
         operands.push(Operand::output(output, 0, stride)?);
     }
-    let schedule = Schedule::new(program, inputs.len())?;
-    let mut plan = Plan { how, schedule, kept, reduced, along_rows, operands, inputs: inputs.len() };
+    let schedule = &Schedule::new(program);
+    let mut plan = Plan { how, schedule, kept, reduced, along_rows, operands: &operands, inputs: inputs.len() };
     with_number!(program.compute(), T => plan.run::<T>())
 }
 
@@ -181,16 +182,19 @@ impl Plan<'_> {
 
     /// The number of values that go into each output.
     fn count(&self) -> usize {
-        self.reduced.outer.count() * self.reduced.length
+        self.reduced.loops.count()
     }
 
+    #[inline(always)]
     fn fold<T: Functions>(&self, machine: &mut Machine<T>, strip: usize, steps: Range<usize>) -> Totals<T> {
-        let (base, _, width) = self.kept.locate(strip);
+        let (first, width) = self.kept.locate(strip);
+        let (base, mut offsets) = (self.kept.loops.offsets(first), self.kept.loops.origin());
         let results = self.operands.len() - self.inputs;
         let mut totals = Totals::new(self.how, results, width);
         for step in steps {
-            let (mut offsets, position, depth) = self.reduced.locate(step);
-            offsets.iter_mut().zip(&base).for_each(|(offset, base)| *offset += base);
+            let (position, depth) = self.reduced.locate(step);
+            offsets.iter_mut().zip(&base).for_each(|(offset, base)| *offset = *base);
+            self.reduced.loops.add_offsets(position, &mut offsets);
             let tile = if self.along_rows {
                 Tile { rows: width, columns: depth }
             } else {
@@ -208,7 +212,7 @@ impl Plan<'_> {
     }
 
     fn store<T: Functions>(&self, strip: usize, totals: &mut Totals<T>) {
-        let (offsets, ..) = self.kept.locate(strip);
+        let offsets = self.kept.loops.offsets(self.kept.locate(strip).0);
         // SAFETY: a strip lies inside the outputs, is no wider than a tile, and belongs to one job.
         unsafe { totals.store(self.count(), &self.operands[self.inputs..], &offsets[self.inputs..]) };
     }

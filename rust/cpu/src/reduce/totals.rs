@@ -11,9 +11,9 @@ use crate::tile::{Operand, Tile, store};
 pub(super) struct Totals<T: Number> {
     how: Reduction,
     width: usize,
-    values: SmallVec<[T::Wide; 16]>,
+    values: SmallVec<[T::Wide; 12]>,
     /// Where each extreme was seen, or -1 before the first value. Empty unless positions are wanted.
-    positions: SmallVec<[i64; 16]>,
+    positions: Vec<i64>,
 }
 
 /// Whether `value` takes the place of the extreme `best`, which came before it.
@@ -23,11 +23,11 @@ fn beats<W: Number>(greatest: bool, value: W, best: W) -> bool {
 }
 
 impl<T: Number> Totals<T> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(how: Reduction, results: usize, width: usize) -> Totals<T> {
         let positions = if matches!(how, Reduction::ArgMin | Reduction::ArgMax) { results * width } else { 0 };
         let values = SmallVec::from_elem(identity(how), results * width);
-        Totals { how, width, values, positions: SmallVec::from_elem(-1, positions) }
+        Totals { how, width, values, positions: vec![-1; positions] }
     }
 
     /// Folds in a tile of one result. `position` is that of its first value among those reduced.

@@ -23,7 +23,7 @@ pub(crate) unsafe fn load<T: Number>(operand: &Operand, offset: isize, tile: Til
     let place = operand.at(offset);
     // SAFETY: the caller's promises are those that each branch needs.
     unsafe {
-        match operand.generator {
+        match operand.view.generator() {
             Some(generator) => generate(generator, place, tile, values),
             None if operand.dtype == T::DTYPE => {
                 move_tile(size_of::<T>(), place, Place::dense(values.as_mut_ptr() as usize, tile), tile);

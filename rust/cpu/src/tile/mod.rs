@@ -7,7 +7,7 @@ mod movement;
 mod tiling;
 mod transpose;
 
-use nd4j_core::{DType, Generator, Result, View};
+use nd4j_core::{DType, Result, View};
 
 pub(crate) use cast::{load, store};
 pub(crate) use movement::move_tile;
@@ -17,7 +17,7 @@ pub(crate) use tiling::Tiling;
 pub(crate) const MOST_ELEMENTS: usize = 2048;
 
 /// Rows at least this long are taken one at a time, since they can then be used where they lie.
-pub(crate) const LONG_ROW: usize = 256;
+pub(crate) const LONG_ROW: usize = 384;
 
 /// The size of a tile. Its dense form is row-major.
 #[derive(Clone, Copy, Debug)]
@@ -69,29 +69,30 @@ impl Place {
 }
 
 /// A view, reduced to what walking it in tiles needs.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Operand {
+#[derive(Clone, Copy)]
+pub(crate) struct Operand<'a> {
     pub(crate) dtype: DType,
-    generator: Option<Generator>,
+    view: &'a View,
+    stored: bool,
     /// The element at index zero, and the strides within a tile.
     origin: Place,
     /// What one element adds to `start`.
     unit: isize,
 }
 
-impl Operand {
-    #[inline]
-    pub(crate) fn input(view: &View, row_stride: isize, column_stride: isize) -> Result<Operand> {
+impl<'a> Operand<'a> {
+    #[inline(always)]
+    pub(crate) fn input(view: &'a View, row_stride: isize, column_stride: isize) -> Result<Operand<'a>> {
         let (start, unit) = match view.generator() {
             Some(_) => (view.offset() as usize, 1),
             None => (view.address()?, view.dtype().size() as isize),
         };
         let origin = Place { start, row_stride, column_stride };
-        Ok(Operand { dtype: view.dtype(), generator: view.generator(), origin, unit })
+        Ok(Operand { dtype: view.dtype(), view, stored: view.generator().is_none(), origin, unit })
     }
 
-    #[inline]
-    pub(crate) fn output(view: &View, row_stride: isize, column_stride: isize) -> Result<Operand> {
+    #[inline(always)]
+    pub(crate) fn output(view: &'a View, row_stride: isize, column_stride: isize) -> Result<Operand<'a>> {
         view.output_address()?;
         Operand::input(view, row_stride, column_stride)
     }
@@ -102,9 +103,31 @@ impl Operand {
         Place { start: self.origin.start.wrapping_add_signed(offset.wrapping_mul(self.unit)), ..self.origin }
     }
 
+    /// The offset of a matrix element from the matrix's corner.
+    #[inline(always)]
+    pub(crate) fn offset_of(&self, row: usize, column: usize) -> isize {
+        row as isize * self.origin.row_stride + column as isize * self.origin.column_stride
+    }
+
+    /// Asks the CPU to fetch that tile into its cache.
+    #[inline]
+    pub(crate) fn prefetch(&self, offset: isize, tile: Tile) {
+        let place = self.at(offset);
+        let (lines, length, stride) = match (place.row_stride, place.column_stride) {
+            _ if !self.stored => return,
+            (stride, 1) => (tile.rows, tile.columns, stride),
+            (1, stride) if stride != 0 => (tile.columns, tile.rows, stride),
+            _ => return,
+        };
+        for line in 0..lines as isize {
+            let start = place.start.wrapping_add_signed(line * stride * self.unit);
+            (start..start + length * self.unit as usize).step_by(64).for_each(crate::simd::prefetch);
+        }
+    }
+
     /// The address of that tile, if it already is dense memory of type `dtype`.
     #[inline(always)]
     pub(crate) fn in_place(&self, dtype: DType, offset: isize, tile: Tile) -> Option<usize> {
-        (self.dtype == dtype && self.generator.is_none() && self.origin.is_dense(tile)).then(|| self.at(offset).start)
+        (self.dtype == dtype && self.stored && self.origin.is_dense(tile)).then(|| self.at(offset).start)
     }
 }

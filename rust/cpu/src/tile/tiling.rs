@@ -10,80 +10,100 @@ use super::{Operand, Tile};
 /// The rows of a tile that some operand reads down its columns: two cache lines of floats.
 const TRANSPOSED_ROWS: usize = 32;
 
+/// Passes over fewer elements are likely to find their operands in the cache.
+const PREFETCH_FROM: usize = 256 << 10;
+
 /// A pass over operands of one shape, as a stack of matrices. The first operand's memory order decides their rows.
-pub(crate) struct Tiling {
+pub(crate) struct Tiling<'a> {
+    /// The outputs, then the inputs.
+    operands: SmallVec<[Operand<'a>; 8]>,
     /// The loops over the matrices, if there are several.
-    outer: Option<Loops>,
+    outer: Option<&'a Loops>,
     matrix: Tile,
-    row_strides: Offsets,
-    column_strides: Offsets,
-    transposes: bool,
 }
 
-impl Tiling {
-    /// Plans a pass over the shape of `views[0]`, to which the others are broadcast.
+impl<'a> Tiling<'a> {
+    /// Plans a pass over the outputs' shape, to which the inputs are broadcast, and runs `work` unless it is empty.
+    ///
+    /// The plan is lent, not returned, since moving it would cost as much as a small op.
     #[inline]
-    pub(crate) fn new(views: &[&View]) -> Result<Tiling> {
-        let first = views[0];
-        // Most calls have dense operands that lie alike, or single numbers, and many are too small to pay for a plan.
-        if first.is_row_major() || first.is_column_major() {
-            let stride = |view: &&View| match view.steps_like(first) {
-                true => Some(1),
-                false => (view.len() == 1 && view.rank() <= first.rank()).then_some(0),
-            };
-            if let Some(column_strides) = views.iter().map(stride).collect() {
-                let (matrix, row_strides) = (Tile::row(first.len()), Offsets::from_elem(0, views.len()));
-                return Ok(Tiling { outer: None, matrix, row_strides, column_strides, transposes: false });
-            }
-        }
-        Tiling::planned(views)
-    }
-
-    fn planned(views: &[&View]) -> Result<Tiling> {
-        let layouts: SmallVec<[&Layout; 8]> = views.iter().map(|view| view.layout()).collect();
-        let mut loops = Loops::plan(views[0].shape(), &layouts)?;
-        let (columns, column_strides) = loops.remove(0);
-        let dense_across = |level: &usize| {
-            let mut strides = loops.strides(*level).iter().zip(&column_strides);
-            loops.lengths()[*level] >= 4 && strides.any(|(across, along)| *across == 1 && along.abs() > 1)
+    pub(crate) fn with(outputs: &[&View], inputs: &[&View], work: impl FnOnce(&Tiling) -> Result) -> Result {
+        let first = outputs[0];
+        let views = || outputs.iter().chain(inputs);
+        let lies_alike = |view: &View| match view.len() {
+            1 => view.rank() <= first.rank(),
+            _ => std::ptr::eq(view, first) || view.steps_like(first),
         };
-        let transposed = (0..loops.lengths().len()).find(dense_across);
-        let (rows, row_strides) = loops.remove(transposed.unwrap_or(0));
-        let (outer, matrix) = ((loops.count() != 1).then_some(loops), Tile { rows, columns });
-        Ok(Tiling { outer, matrix, row_strides, column_strides, transposes: transposed.is_some() })
+        let loops;
+        let mut tiling = Tiling { operands: SmallVec::new(), outer: None, matrix: Tile::row(first.len()) };
+        // Most calls are dense or are matrices, and many are too small to pay for the loop planner.
+        if (first.is_row_major() || first.is_column_major()) && views().all(|view| lies_alike(view)) {
+            tiling.add(outputs, inputs, |_, view| (0, isize::from(view.len() != 1)))?;
+        } else if let (&[rows @ (2..), columns @ (2..)], &[down, along]) = (first.shape(), first.strides()) {
+            views().try_for_each(|view| view.check_broadcast(first.shape()))?;
+            let turned = down.abs() < along.abs();
+            tiling.matrix = if turned { Tile { rows: columns, columns: rows } } else { Tile { rows, columns } };
+            let stride = |view: &View, second: bool| view.broadcast_stride(first.shape(), usize::from(second));
+            tiling.add(outputs, inputs, |_, view| (stride(view, turned), stride(view, !turned)))?;
+        } else {
+            let layouts: SmallVec<[&Layout; 8]> = views().map(|view| view.layout()).collect();
+            let mut all = Loops::plan(first.shape(), &layouts)?;
+            let (columns, along) = all.remove(0);
+            let (rows, down) = all.remove(row_level(&all, &along));
+            tiling.matrix = Tile { rows, columns };
+            tiling.add(outputs, inputs, |position, _| (down[position], along[position]))?;
+            loops = all;
+            tiling.outer = Some(&loops);
+        }
+        if first.is_empty() { Ok(()) } else { work(&tiling) }
     }
 
-    /// `view`, which was operand number `position`, for reading.
+    #[inline(always)]
+    fn add(
+        &mut self,
+        outputs: &[&'a View],
+        inputs: &[&'a View],
+        strides: impl Fn(usize, &View) -> (isize, isize),
+    ) -> Result {
+        for view in outputs {
+            view.output_address()?;
+        }
+        for (position, view) in outputs.iter().chain(inputs).enumerate() {
+            let (down, along) = strides(position, view);
+            self.operands.push(Operand::input(view, down, along)?);
+        }
+        Ok(())
+    }
+
+    /// The outputs, then the inputs.
     #[inline]
-    pub(crate) fn input(&self, position: usize, view: &View) -> Result<Operand> {
-        Operand::input(view, self.row_strides[position], self.column_strides[position])
+    pub(crate) fn operands(&self) -> &[Operand<'a>] {
+        &self.operands
     }
 
-    /// `view`, which was operand number `position`, for writing.
-    #[inline]
-    pub(crate) fn output(&self, position: usize, view: &View) -> Result<Operand> {
-        Operand::output(view, self.row_strides[position], self.column_strides[position])
-    }
-
-    /// The largest tile of at most `capacity` elements that suits the operands. The pass must not be empty.
+    /// The largest tile of at most `capacity` elements that suits the operands.
     #[inline]
     pub(crate) fn tile(&self, capacity: usize) -> Tile {
         let Tile { rows, columns } = self.matrix;
         if rows * columns <= capacity {
             return self.matrix;
         }
-        if !self.transposes {
+        if !self.transposes() {
             return Tile::covering(rows, columns, capacity);
         }
         let columns = columns.min((capacity / rows.min(TRANSPOSED_ROWS)).max(8));
         Tile { rows: rows.min(capacity / columns), columns }
     }
 
+    fn transposes(&self) -> bool {
+        self.operands.iter().any(|operand| is_transposed(operand.origin.row_stride, operand.origin.column_stride))
+    }
+
     /// How many tiles of size `tile` the pass has.
     #[inline]
     pub(crate) fn count(&self, tile: Tile) -> usize {
         let (down, across) = self.grid(tile);
-        self.outer.as_ref().map_or(1, Loops::count) * down * across
+        self.outer.map_or(1, Loops::count) * down * across
     }
 
     #[inline]
@@ -95,32 +115,58 @@ impl Tiling {
     /// Visits the tiles with these numbers: each operand's offset, and the size, which is smaller at the edges.
     #[inline]
     pub(crate) fn for_each(&self, tile: Tile, numbers: Range<usize>, mut visit: impl FnMut(&[isize], Tile)) {
-        let (down, across) = self.grid(tile);
-        let (mut turn, mut row, mut column) = match numbers.start {
-            0 => (0, 0, 0),
-            first => (first / across / down, first / across % down * tile.rows, first % across * tile.columns),
-        };
-        let corner = |turn: usize| match &self.outer {
-            Some(outer) => outer.offsets(turn),
-            None => Offsets::from_elem(0, self.row_strides.len()),
-        };
-        let mut base = corner(turn);
-        let mut offsets = Offsets::from_slice(&base);
+        if numbers == (0..1)
+            && let Some(corner) = [0; 8].get(..self.operands.len())
+        {
+            return visit(corner, tile);
+        }
+        self.walk(tile, numbers, &mut visit);
+    }
+
+    fn walk(&self, tile: Tile, numbers: Range<usize>, visit: &mut dyn FnMut(&[isize], Tile)) {
+        let ((down, across), first) = (self.grid(tile), numbers.start);
+        let (mut turn, mut row, mut column) =
+            (first / across / down, first / across % down * tile.rows, first % across * tile.columns);
+        let mut offsets = Offsets::from_elem(0, self.operands.len());
+        // The CPU's own prefetcher follows rows, but not the dozens of short runs in a transposing tile.
+        let prefetches = self.operands[0].view.len() >= PREFETCH_FROM && self.transposes();
         for _ in numbers {
-            if row >= self.matrix.rows {
-                (turn, row) = (turn + 1, 0);
-                base = corner(turn);
+            for (offset, operand) in offsets.iter_mut().zip(&self.operands) {
+                *offset = operand.offset_of(row, column);
             }
-            let strides = self.row_strides.iter().zip(&self.column_strides);
-            for ((offset, base), (down, along)) in offsets.iter_mut().zip(&base).zip(strides) {
-                *offset = base + row as isize * down + column as isize * along;
+            if let Some(outer) = self.outer {
+                outer.add_offsets(turn, &mut offsets);
             }
-            let rows = tile.rows.min(self.matrix.rows - row);
-            visit(&offsets, Tile { rows, columns: tile.columns.min(self.matrix.columns - column) });
+            let this = Tile {
+                rows: tile.rows.min(self.matrix.rows - row),
+                columns: tile.columns.min(self.matrix.columns - column),
+            };
             column += tile.columns;
             if column >= self.matrix.columns {
                 (row, column) = (row + tile.rows, 0);
+            } else if prefetches {
+                for (offset, operand) in offsets.iter().zip(&self.operands) {
+                    operand.prefetch(offset + operand.offset_of(0, tile.columns), this);
+                }
             }
+            if row >= self.matrix.rows {
+                (turn, row) = (turn + 1, 0);
+            }
+            visit(&offsets, this);
         }
     }
+}
+
+#[inline]
+fn is_transposed(down: isize, along: isize) -> bool {
+    down == 1 && along.abs() > 1
+}
+
+/// The loop to take as a matrix's rows: one along which an operand is dense if that is not its columns, else the next.
+fn row_level(loops: &Loops, along: &[isize]) -> usize {
+    let transposes = |&level: &usize| {
+        let mut strides = loops.strides(level).iter().zip(along);
+        loops.lengths()[level] >= 4 && strides.any(|(&down, &along)| is_transposed(down, along))
+    };
+    (0..loops.lengths().len()).find(transposes).unwrap_or(0)
 }
