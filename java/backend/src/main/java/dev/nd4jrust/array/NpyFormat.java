@@ -86,7 +86,8 @@ final class NpyFormat {
         DataType type = array.dataType() == DataType.BFLOAT16 ? DataType.FLOAT : array.dataType();
         long[] shape = array.isEmpty() && array.rank() == 0 ? new long[] {0} : array.shape();
         byte[] header = RustNpy.header(type.toInt(), shape);
-        RustBuffer file = RustBuffer.allocate(DataType.INT8, header.length + array.length() * type.width(), false, null);
+        long bytes = header.length + array.length() * type.width();
+        RustBuffer file = RustBuffer.allocate(DataType.INT8, bytes, false, null);
         file.setData(header);
         if (!array.isEmpty()) {
             RustBuffer elements = RustBuffer.wrap(file.addressPointer().position(header.length), type, array.length());

@@ -140,7 +140,10 @@ public abstract class StridedArray extends BufferedArray {
         if (kept[1] && isRowVector()) {
             return reshape(length());
         }
-        return subview(start, shape, strides, orderOfTensor(shape, strides));
+        char order = orderOfTensor(shape, strides);
+        long elementWiseStride = Strides.count(shape) == 1 ? 1 : Strides.elementWise(shape, strides, order);
+        DataBuffer part = NDArrays.window(elements(), offset() + start, shape, strides);
+        return NDArrays.on(part, shape, strides, elementWiseStride, order);
     }
 
     /** A tensor along dimensions takes the order in which it is evenly spaced, if there is just one. */
