@@ -31,7 +31,9 @@ public abstract class BufferedArray extends BaseNDArray {
     @Override
     public final DataBuffer shapeInfoDataBuffer() {
         if (shapeInformation == null) {
-            shapeInformation = RustShapeInfoProvider.bufferOf(shapeInfoJava());
+            long[] info = shapeInfoJava();
+            shapeInformation =
+                    data == null ? Serialisation.shapeWithoutData(info) : RustShapeInfoProvider.bufferOf(info);
         }
         return shapeInformation;
     }

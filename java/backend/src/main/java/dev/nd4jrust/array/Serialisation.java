@@ -2,6 +2,7 @@ package dev.nd4jrust.array;
 
 import com.google.flatbuffers.FlatBufferBuilder;
 import dev.nd4jrust.buffer.BaseBuffer;
+import dev.nd4jrust.buffer.Buffers;
 import java.nio.ByteOrder;
 import org.nd4j.autodiff.samediff.serde.FlatBuffersMapper;
 import org.nd4j.graph.FlatArray;
@@ -9,6 +10,7 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.BaseNDArrayProxy;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.options.ArrayOptionsHelper;
 
 /** Writes arrays in the forms that nd4j-api's readers, which a backend cannot replace, read back rightly. */
 final class Serialisation {
@@ -22,6 +24,17 @@ final class Serialisation {
             return new BaseNDArrayProxy(new NDArray(nothing, array.shapeInfoJava()));
         }
         return new BaseNDArrayProxy(array.compact(array.ordering()));
+    }
+
+    /**
+     * Returns the shape buffer of {@code Nd4j.empty}. {@code Nd4j.write} writes no data buffer for that array, yet
+     * {@code Nd4j.read} expects one, so the shape brings an empty one along.
+     */
+    static DataBuffer shapeWithoutData(long[] shapeInfo) {
+        BaseBuffer shape = Buffers.of(shapeInfo, DataType.INT64, null);
+        shape.setConstant(true);
+        shape.setTrailer(BaseBuffer.allocateAny(ArrayOptionsHelper.dataType(shapeInfo), 0, false, null));
+        return shape;
     }
 
     /** Returns whether {@code Nd4j.createFromFlatArray} will ignore the stored strides and byte order. */

@@ -251,7 +251,7 @@ public abstract class StridedArray extends BufferedArray {
 
     @Override
     public final INDArray dup(char order) {
-        if (isEmpty() || compressed && order == ordering()) {
+        if (data == null || compressed && order == ordering()) {
             return super.dup(order);
         }
         return copyTo(NDArrays.currentWorkspace(), order);

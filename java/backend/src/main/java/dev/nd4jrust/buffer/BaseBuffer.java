@@ -27,6 +27,7 @@ public abstract class BaseBuffer extends BulkAccess {
     private DataType type;
     private long length;
     private boolean constant;
+    private BaseBuffer trailer;
 
     BaseBuffer(DataType type, BaseBuffer viewed, long offset, long length) {
         this.type = type;
@@ -54,6 +55,11 @@ public abstract class BaseBuffer extends BulkAccess {
             throw new IllegalArgumentException("Cannot make a view of a buffer that was released by close()");
         }
         return root.newView(start, count);
+    }
+
+    /** Has another buffer written after this one whenever this one is written to a stream. */
+    public final void setTrailer(BaseBuffer buffer) {
+        trailer = buffer;
     }
 
     final BaseBuffer root() {
@@ -209,11 +215,14 @@ public abstract class BaseBuffer extends BulkAccess {
     }
 
     @Override
-    public void write(DataOutputStream output) throws IOException {
+    public final void write(DataOutputStream output) throws IOException {
         output.writeUTF(allocationMode().name());
         output.writeLong(length);
         output.writeUTF(type.name());
         writeElements(output);
+        if (trailer != null) {
+            trailer.write(output);
+        }
     }
 
     @Override

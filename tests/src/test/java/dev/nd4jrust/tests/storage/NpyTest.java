@@ -121,12 +121,10 @@ final class NpyTest {
     @MethodSource(Samples.TYPES)
     void nd4jNativeReadsWhatIsWrittenFromAView(DataType type) {
         byte[] bytes = Nd4j.toNpyByteArray(counting(type, 2, 3, 2).slice(1).transpose());
-        Reference.Task<double[]> reading = () -> Nd4j.createNpyFromByteArray(bytes).data().asDouble();
-        double[] expected = type == DataType.BOOL ? new double[] {1, 1, 1, 1, 1, 1} : new double[] {6, 8, 10, 7, 9, 11};
-        assertArrayEquals(expected, Reference.call(reading));
+        Reference.Task<byte[]> reading = () -> Nd4j.createNpyFromByteArray(bytes).data().asBytes();
+        assertArrayEquals(Reference.call(reading), reading.run());
         INDArray read = Nd4j.createNpyFromByteArray(bytes);
-        assertEquals(type == DataType.BFLOAT16 ? DataType.FLOAT : type, read.dataType());
-        assertArrayEquals(new long[] {2, 3}, read.shape());
-        assertElements(read, expected);
+        DataType stored = type == DataType.BFLOAT16 ? DataType.FLOAT : type;
+        assertSameArray(Nd4j.create(new long[] {6, 8, 10, 7, 9, 11}, new long[] {2, 3}, stored), read);
     }
 }

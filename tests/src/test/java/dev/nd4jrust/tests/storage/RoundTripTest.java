@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.flatbuffers.FlatBufferBuilder;
 import dev.nd4jrust.tests.reference.Reference;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -36,7 +37,9 @@ final class RoundTripTest {
 
     private static byte[] binary(INDArray array) {
         try {
-            return Nd4j.toByteArray(array);
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            Nd4j.write(bytes, array);
+            return bytes.toByteArray();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
