@@ -1,7 +1,7 @@
 //! The [`Device`] trait's methods, each handed to its module.
 
 use nd4j_core::expr::Program;
-use nd4j_core::{Combine, Device, Reduction, Result, ScanOrder, Scanned, View, WindowAxis, bail, ensure};
+use nd4j_core::{Combine, Device, Reduction, Result, ScanOrder, Scanned, View, WindowAxis, ensure};
 
 use crate::{Cpu, memory, pool, simd};
 
@@ -39,16 +39,16 @@ impl Device for Cpu {
         Ok(())
     }
 
-    fn gemm(&self, _alpha: f64, _a: &View, _b: &View, _beta: f64, _output: &View) -> Result {
-        bail!("gemm is not available")
+    fn gemm(&self, alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result {
+        crate::gemm::gemm(alpha, a, b, beta, output)
     }
 
-    fn unfold(&self, _input: &View, _window: &[WindowAxis], _fill: f64, _columns: &View) -> Result {
-        bail!("unfold is not available")
+    fn unfold(&self, input: &View, window: &[WindowAxis], fill: f64, columns: &View) -> Result {
+        crate::unfold::unfold(input, window, fill, columns)
     }
 
-    fn fold(&self, _columns: &View, _window: &[WindowAxis], _output: &View) -> Result {
-        bail!("fold is not available")
+    fn fold(&self, columns: &View, window: &[WindowAxis], output: &View) -> Result {
+        crate::unfold::fold(columns, window, output)
     }
 
     fn copy(&self, from: &View, to: &View) -> Result {

@@ -2,6 +2,7 @@
 
 mod copy;
 mod device;
+mod gemm;
 mod index;
 mod lanes;
 mod map;
@@ -10,10 +11,14 @@ mod memory;
 mod number;
 mod pool;
 mod reduce;
+#[cfg(test)]
+mod samples;
 mod scan;
 mod simd;
 mod sort;
 mod tile;
+mod unfold;
+mod vector;
 
 use nd4j_core::Device;
 

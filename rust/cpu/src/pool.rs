@@ -69,6 +69,30 @@ pub(crate) fn for_each_range(length: usize, grain: usize, task: impl Fn(Range<us
     share(length.div_ceil(size), &|index| task(index * size..length.min((index + 1) * size)));
 }
 
+/// [`for_each_task`] for tasks that can fail. All of them run, and one of the errors is returned.
+pub(crate) fn try_for_each_task(count: usize, task: impl Fn(usize) -> nd4j_core::Result + Sync) -> nd4j_core::Result {
+    let outcome = Mutex::new(Ok(()));
+    for_each_task(count, |index| keep_error(&outcome, task(index)));
+    outcome.into_inner()
+}
+
+/// [`for_each_range`] for tasks that can fail. All of them run, and one of the errors is returned.
+pub(crate) fn try_for_each_range(
+    length: usize,
+    grain: usize,
+    task: impl Fn(Range<usize>) -> nd4j_core::Result + Sync,
+) -> nd4j_core::Result {
+    let outcome = Mutex::new(Ok(()));
+    for_each_range(length, grain, |range| keep_error(&outcome, task(range)));
+    outcome.into_inner()
+}
+
+fn keep_error(outcome: &Mutex<nd4j_core::Result>, result: nd4j_core::Result) {
+    if result.is_err() {
+        *outcome.lock() = result;
+    }
+}
+
 fn share(count: usize, task: &(dyn Fn(usize) + Sync)) {
     let helpers = threads().min(count).saturating_sub(1);
     let board = if helpers == 0 { None } else { BOARDS.iter().find(|board| !board.taken.swap(true, SeqCst)) };

@@ -12,6 +12,7 @@ use nd4j_core::{DType, Result, View};
 pub(crate) use cast::{load, store};
 pub(crate) use movement::move_tile;
 pub(crate) use tiling::Tiling;
+pub(crate) use transpose::transpose;
 
 /// The most elements in a tile that is loaded or stored.
 pub(crate) const MOST_ELEMENTS: usize = 2048;

@@ -6,7 +6,7 @@ use super::Tile;
 ///
 /// # Safety
 /// Those elements are valid, for every row and column of the tile.
-pub(super) unsafe fn transpose<Word: Copy>(
+pub(crate) unsafe fn transpose<Word: Copy>(
     source: *const Word,
     column_stride: isize,
     target: *mut Word,

@@ -1,5 +1,7 @@
 //! Matrix and tensor products.
 
+mod matmul;
+
 use crate::prelude::*;
 
-pub(crate) const OPS: &[&[Op]] = &[];
+pub(crate) const OPS: &[&[Op]] = &[matmul::OPS];

@@ -1,0 +1,267 @@
+//! Matrix products: checks the operands, picks the cheapest way to multiply them, and splits the work.
+//!
+//! The order in which each element is summed depends on shapes and strides alone, never on the threads.
+
+mod blocked;
+mod dot;
+pub(crate) mod kernel;
+mod matrix;
+mod packed;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use nd4j_core::{DType, Layout, Loops, Result, View, bail, ensure};
+
+use self::blocked::Blocking;
+use self::kernel::{ROW_GROUP, Registers};
+pub(crate) use self::matrix::Matrix;
+pub(crate) use self::packed::Packed;
+use crate::memory::Scratch;
+use crate::pool;
+use crate::vector::Lanes;
+
+/// Cycles of work that are worth a task of their own.
+pub(crate) const TASK_CYCLES: usize = 12_000;
+
+/// An output of up to this many elements is too small to share out, so a long sum is cut into parts instead.
+const SMALL_OUTPUT: usize = 64 * 64;
+
+/// The least length of such a part, and the most parts.
+const PART_DEPTH: usize = 2048;
+const MOST_PARTS: usize = 64;
+
+/// See [`nd4j_core::Device::gemm`].
+pub(crate) fn gemm(alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result {
+    let fits = match (a.shape(), b.shape(), output.shape()) {
+        ([.., a_rows, a_columns], [.., b_rows, b_columns], [.., rows, columns]) => {
+            a_rows == rows && a_columns == b_rows && b_columns == columns
+        }
+        _ => false,
+    };
+    ensure!(fits, "shapes {:?} and {:?} cannot be multiplied into {:?}", a.shape(), b.shape(), output.shape());
+    match (a.dtype(), b.dtype(), output.dtype()) {
+        (DType::F32, DType::F32, DType::F32) => batched::<f32>(alpha, a, b, beta, output),
+        (DType::F64, DType::F64, DType::F64) => batched::<f64>(alpha, a, b, beta, output),
+        (a, b, output) => bail!("a matrix product takes all FLOAT or all DOUBLE, not {a}, {b} and {output}"),
+    }
+}
+
+fn batched<T: Lanes>(alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result {
+    let mut first = Product {
+        alpha: T::from_f64(alpha),
+        a: first_matrix(a, a.address()?),
+        b: first_matrix(b, b.address()?),
+        beta: T::from_f64(beta),
+        output: first_matrix(output, output.output_address()?),
+    };
+    if a.rank() == 2 && b.rank() == 2 && output.rank() == 2 {
+        // SAFETY: views lie inside their memory, and the shapes agree.
+        return unsafe { first.run() };
+    }
+    let (batch, a_batch, b_batch) = (leading_axes(output)?, leading_axes(a)?, leading_axes(b)?);
+    let mut loops = Loops::plan(batch.shape(), &[&batch, &a_batch, &b_batch])?;
+    if output.is_empty() {
+        return Ok(());
+    }
+    // Matrices that follow one another, and share their right operand, are one taller matrix.
+    let rows = first.a.rows as isize;
+    if let [output_stride, a_stride, 0] = *loops.strides(0)
+        && (rows == 1 || (output_stride == rows * first.output.row_stride && a_stride == rows * first.a.row_stride))
+    {
+        let count = loops.remove(0).0;
+        for (matrix, stride) in [(&mut first.output, output_stride), (&mut first.a, a_stride)] {
+            (matrix.rows, matrix.row_stride) = (matrix.rows * count, stride / rows);
+        }
+    }
+    pool::try_for_each_range(loops.count(), TASK_CYCLES / first.cheapest().2.max(1), |mut turns| {
+        turns.try_for_each(|turn| {
+            let offsets = loops.offsets(turn);
+            let (output, a, b) =
+                (first.output.shifted(offsets[0]), first.a.shifted(offsets[1]), first.b.shifted(offsets[2]));
+            // SAFETY: views lie inside their memory, the shapes agree, and each turn has its own output matrix.
+            unsafe { Product { a, b, output, ..first }.run() }
+        })
+    })
+}
+
+#[inline]
+fn first_matrix<T: Lanes>(layout: &Layout, address: usize) -> Matrix<T> {
+    let (row, column) = (layout.rank() - 2, layout.rank() - 1);
+    let (shape, strides) = (layout.shape(), layout.strides());
+    Matrix::new(address as *const T, [shape[row], shape[column]], [strides[row], strides[column]])
+}
+
+fn leading_axes(layout: &Layout) -> Result<Layout> {
+    let rank = layout.rank() - 2;
+    Layout::new(&layout.shape()[..rank], &layout.strides()[..rank], 0)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    Blocked,
+    Dots,
+}
+
+/// `output = alpha · a × b + beta · output`. The output is not read if `beta` is zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Product<T> {
+    pub(crate) alpha: T,
+    pub(crate) a: Matrix<T>,
+    pub(crate) b: Matrix<T>,
+    pub(crate) beta: T,
+    pub(crate) output: Matrix<T>,
+}
+
+impl<T: Lanes> Product<T> {
+    /// Computes the product, on several threads if it is large.
+    ///
+    /// # Safety
+    /// The shapes agree, `a` and `b` can be read, and the output can be written and is not used elsewhere.
+    pub(crate) unsafe fn run(&self) -> Result {
+        let (outputs, depth) = (self.output.rows * self.output.columns, self.b.rows);
+        // SAFETY: the caller makes the same promise.
+        unsafe {
+            if outputs == 0 || depth == 0 {
+                self.sum_parts(&[]);
+                Ok(())
+            } else if outputs <= SMALL_OUTPUT && depth >= 2 * PART_DEPTH {
+                self.in_parts()
+            } else {
+                self.whole()
+            }
+        }
+    }
+
+    /// Multiplies parts of the inner axis separately, which also keeps the rounding error of a long sum small.
+    unsafe fn in_parts(&self) -> Result {
+        let (rows, columns, depth) = (self.output.rows, self.output.columns, self.b.rows);
+        let size = depth.div_ceil((depth / PART_DEPTH).min(MOST_PARTS));
+        let count = depth.div_ceil(size);
+        let mut sums = Scratch::<T>::new(count * rows * columns)?;
+        let first = Matrix::row_major(sums.shared().offset(0), rows, columns);
+        pool::try_for_each_range(count, TASK_CYCLES * count / self.cheapest().2.max(1), |mut parts| {
+            parts.try_for_each(|part| {
+                let inner = part * size..depth.min((part + 1) * size);
+                let (a, b) = (self.a.part(0..rows, inner.clone()), self.b.part(inner, 0..columns));
+                let output = first.shifted((part * rows * columns) as isize);
+                // SAFETY: the caller vouches for `a` and `b`, and each part has its own matrix of sums.
+                unsafe { Product { alpha: self.alpha, a, b, beta: T::ZERO, output }.whole() }
+            })
+        })?;
+        // SAFETY: the caller vouches for the output.
+        unsafe { self.sum_parts(&sums) };
+        Ok(())
+    }
+
+    /// Stores the sum of the row-major matrices in `parts`, plus `beta` times the output.
+    unsafe fn sum_parts(&self, parts: &[T]) {
+        let Matrix { rows, columns, .. } = self.output;
+        for index in 0..rows * columns {
+            let sum = parts.iter().skip(index).step_by(rows * columns).fold(T::ZERO, |sum, &part| sum + part);
+            let element = self.output.at(index / columns, index % columns);
+            // SAFETY: the index is inside the output, for which the caller vouches.
+            unsafe { *element = if self.beta == T::ZERO { sum } else { sum + self.beta * *element } };
+        }
+    }
+
+    unsafe fn whole(&self) -> Result {
+        let (product, method, cycles) = self.cheapest();
+        // SAFETY: this is the caller's product or its transpose, and `cheapest` gives dots contiguous columns.
+        unsafe { if method == Method::Dots { product.by_dots(cycles) } else { product.by_blocks(cycles) } }
+    }
+
+    unsafe fn by_dots(mut self, cycles: usize) -> Result {
+        let Matrix { rows, columns, .. } = self.output;
+        let mut copy = (self.a.column_stride != 1).then(|| Scratch::new(rows * self.a.columns)).transpose()?;
+        if let Some(copy) = &mut copy {
+            let contiguous = Matrix::row_major(copy.shared().offset(0), rows, self.a.columns);
+            // SAFETY: the copy has the size of `a`, for which the caller vouches.
+            unsafe { self.a.copy_to(&contiguous) };
+            self.a = contiguous;
+        }
+        let groups = columns.div_ceil(dot::COLUMNS);
+        pool::for_each_range(groups, TASK_CYCLES * groups / cycles.max(1), |groups| {
+            let columns = groups.start * dot::COLUMNS..columns.min(groups.end * dot::COLUMNS);
+            // SAFETY: the rows of `a` are contiguous by now, and each task writes its own columns.
+            unsafe { dot::multiply(&self.part(0..rows, columns)) };
+        });
+        Ok(())
+    }
+
+    unsafe fn by_blocks(&self, cycles: usize) -> Result {
+        let blocking = Blocking::of(self);
+        if cycles < 2 * TASK_CYCLES || pool::threads() == 1 {
+            // SAFETY: the caller makes the same promise.
+            return unsafe { blocking.multiply(self) };
+        }
+        // Tasks side by side read the same rows, and tasks above one another pack the same panels: cut the longer side.
+        let Matrix { rows, columns, .. } = self.output;
+        let wanted = (cycles / TASK_CYCLES).min(4 * pool::threads());
+        let (mut height, mut width) = (rows, blocking.columns);
+        while rows.div_ceil(height) * columns.div_ceil(width) < wanted {
+            if width > blocking.width && (2 * width >= height || height <= ROW_GROUP) {
+                width = width.div_ceil(2).next_multiple_of(blocking.width);
+            } else if height > ROW_GROUP {
+                height = height.div_ceil(2).next_multiple_of(ROW_GROUP);
+            } else {
+                break;
+            }
+        }
+        let across = columns.div_ceil(width);
+        pool::try_for_each_task(rows.div_ceil(height) * across, |task| {
+            let (row, column) = (task / across * height, task % across * width);
+            let part = self.part(row..rows.min(row + height), column..columns.min(column + width));
+            // SAFETY: each task writes its own part of the caller's output.
+            unsafe { blocking.multiply(&part) }
+        })
+    }
+
+    #[inline]
+    fn part(&self, rows: Range<usize>, columns: Range<usize>) -> Product<T> {
+        let depth = self.b.rows;
+        Product {
+            a: self.a.part(rows.clone(), 0..depth),
+            b: self.b.part(0..depth, columns.clone()),
+            output: self.output.part(rows, columns),
+            ..*self
+        }
+    }
+
+    /// This product or its transpose, with the method that takes the fewest cycles, and an estimate of them.
+    fn cheapest(&self) -> (Product<T>, Method, usize) {
+        let (a, b, output) = (self.b.transposed(), self.a.transposed(), self.output.transposed());
+        let transposed = Product { a, b, output, ..*self };
+        let (direct, other) = (self.best_method(), transposed.best_method());
+        if direct.1 <= other.1 { (*self, direct.0, direct.1 as usize) } else { (transposed, other.0, other.1 as usize) }
+    }
+
+    fn best_method(&self) -> (Method, f64) {
+        let registers = Registers::of::<T>();
+        let Product { a, b, output, .. } = self;
+        let (rows, depth, columns) = (a.rows as f64, b.rows as f64, b.columns as f64);
+        // Two multiply-adds start in a cycle, given enough independent sums.
+        let vectors = (registers.vectors(b.columns) as f64).max(1.25);
+        let arithmetic = (rows * vectors * 0.5).max(vectors).max(4.0) * depth;
+        let blocked = arithmetic + copy_cycles(a) + copy_cycles(b) + copy_cycles(output);
+        if b.row_stride != 1 {
+            return (Method::Blocked, blocked);
+        }
+        // Dots load more for each multiply-add, and end with a sum across lanes.
+        let each = registers.vectors(b.rows) as f64 * if a.rows <= 8 { 0.75 } else { 1.5 } + 5.0;
+        let dots = rows * b.columns.next_multiple_of(dot::COLUMNS) as f64 * each + copy_cycles(a);
+        if dots < blocked && rows <= columns { (Method::Dots, dots) } else { (Method::Blocked, blocked) }
+    }
+}
+
+/// The cycles that it takes to give a matrix contiguous rows.
+fn copy_cycles<T: Lanes>(matrix: &Matrix<T>) -> f64 {
+    let transposable = matrix.row_stride == 1 && matrix.rows.min(matrix.columns) >= 8;
+    let each = match (matrix.column_stride, transposable) {
+        (1, _) => 0.0,
+        (_, true) => size_of::<T>() as f64 / 16.0,
+        (_, false) => 1.0,
+    };
+    matrix.rows as f64 * matrix.columns as f64 * each
+}
