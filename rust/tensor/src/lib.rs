@@ -7,6 +7,7 @@
 mod creation;
 mod index;
 mod map;
+pub mod network;
 mod order;
 mod product;
 mod reduce;

@@ -1,5 +1,19 @@
-//! Softmax, norms and attention.
+//! Softmax, the norms of neural networks, and attention.
+
+mod attention;
+mod batch_norm;
+mod layer_norm;
+mod local_response;
+mod softmax;
 
 use crate::prelude::*;
 
-pub(crate) const OPS: &[&[Op]] = &[];
+pub(crate) const OPS: &[&[Op]] = &[attention::OPS, batch_norm::OPS, layer_norm::OPS, local_response::OPS, softmax::OPS];
+
+/// A vector, which must be as long as `axis` of `x`, as a view that broadcasts along the other axes.
+fn along(vector: &Tensor, name: &str, x: &Tensor, axis: usize) -> Result<Tensor> {
+    let mut shape = Dims::from_elem(1, x.rank());
+    let length = x.length_of(axis)?;
+    shape[axis] = length;
+    vector.expect_shape(name, &[length])?.reshape(&shape)
+}
