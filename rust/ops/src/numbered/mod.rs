@@ -1,6 +1,23 @@
 //! The numbered ("legacy") ops, which Java names by a family and a number.
 
+/// Rows of a family's table: `number Name => formula`. Each op hands its formula to `driver`.
+macro_rules! rows {
+    ($signature:expr, |$call:ident| $driver:path { $($number:literal $name:ident => $formula:expr,)+ }) => {
+        &[$(($number, op(stringify!($name), $signature, |$call| $driver($call, &$formula)))),+]
+    };
+}
+
+mod binary;
+mod random;
+mod reduction;
+mod transform;
+
+use once_cell::sync::Lazy;
+
 use crate::prelude::*;
+
+/// Ops with their numbers.
+type Rows = &'static [(usize, Op)];
 
 /// A table of numbered ops. The discriminants are the codes that Java sends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,9 +75,64 @@ impl Family {
             Random,
         ]
     };
+
+    fn rows(self) -> Rows {
+        match self {
+            Family::TransformSame => transform::SAME,
+            Family::TransformStrict => transform::STRICT,
+            Family::TransformFloat => transform::FLOAT,
+            Family::TransformBool => transform::BOOL,
+            Family::TransformAny => transform::ANY,
+            Family::PairwiseTransform => binary::PAIRWISE,
+            Family::PairwiseBool => binary::PAIRWISE_BOOL,
+            Family::PairwiseInt => binary::PAIRWISE_INT,
+            Family::Scalar => binary::SCALAR,
+            Family::ScalarBool => binary::SCALAR_BOOL,
+            Family::ScalarInt => binary::SCALAR_INT,
+            Family::Broadcast => binary::BROADCAST,
+            Family::BroadcastBool => binary::BROADCAST_BOOL,
+            Family::BroadcastInt => binary::BROADCAST_INT,
+            Family::ReduceSame => reduction::SAME,
+            Family::ReduceFloat => reduction::FLOAT,
+            Family::ReduceBool => reduction::BOOL,
+            Family::ReduceLong => reduction::LONG,
+            Family::Reduce3 => reduction::DISTANCES,
+            Family::IndexReduce => reduction::INDEX,
+            Family::SummaryStats => reduction::SPREAD,
+            Family::Random => random::RANDOM,
+        }
+    }
 }
 
 /// The op with this number in `family`.
 pub fn numbered(family: Family, number: usize) -> Result<&'static Op> {
-    bail!("there is no op number {number} in the family {family:?}")
+    static TABLES: Lazy<[Vec<Option<&Op>>; Family::ALL.len()]> = Lazy::new(|| Family::ALL.map(by_number));
+    let op = TABLES[family as usize].get(number).copied().flatten();
+    op.ok_or_else(|| invalid!("there is no op number {number} in the family {family:?}"))
+}
+
+fn by_number(family: Family) -> Vec<Option<&'static Op>> {
+    let mut table = Vec::new();
+    for (number, op) in family.rows() {
+        table.resize(table.len().max(number + 1), None);
+        table[*number] = Some(op);
+    }
+    table
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_row_is_found_by_its_number() {
+        for family in Family::ALL {
+            for (number, op) in family.rows() {
+                assert_eq!(numbered(family, *number).unwrap().name, op.name, "{family:?} {number}");
+            }
+        }
+        assert_eq!(Family::ALL.iter().map(|family| family.rows().len()).sum::<usize>(), 319);
+        assert!(numbered(Family::TransformSame, 8).is_err());
+        assert!(numbered(Family::Random, 17).is_err());
+    }
 }

@@ -1,4 +1,7 @@
-//! Random ops.
+//! Random numbers.
+
+pub(crate) mod distribution;
+pub(crate) mod draws;
 
 use crate::prelude::*;
 

@@ -1,0 +1,187 @@
+//! Activation functions and their derivatives, as formulas. Each derivative takes the function's input.
+
+use std::f64::consts::FRAC_2_PI;
+
+use nd4j_core::expr::Operand;
+
+use crate::prelude::*;
+
+const SELU_SCALE: f64 = 1.050_700_987_355_480_5;
+const SELU_ALPHA: f64 = 1.673_263_242_354_377_2;
+
+/// `sigmoid(1.702 · x)` approximates the normal distribution function.
+const GELU_SLOPE: f64 = 1.702;
+
+/// LeCun's `1.7159 · tanh(2x / 3)`, and the quartic term of the rational function that stands for `tanh` in it.
+const LECUN_SCALE: f64 = 1.7159;
+const LECUN_SLOPE: f64 = 2.0 / 3.0;
+const RATIONAL_QUARTIC: f64 = 1.41645;
+
+pub(crate) fn relu<'a>(x: Expr<'a>, cutoff: impl Operand<'a>) -> Expr<'a> {
+    x.max(cutoff)
+}
+
+pub(crate) fn relu6<'a>(x: Expr<'a>, cutoff: impl Operand<'a>) -> Expr<'a> {
+    x.clamp(cutoff, 6.0)
+}
+
+/// `x` above the threshold, else 0.
+pub(crate) fn thresholded_relu<'a>(x: Expr<'a>, threshold: impl Operand<'a>) -> Expr<'a> {
+    x.le(threshold).select(0.0, x)
+}
+
+/// The derivative of [`relu`] and of [`thresholded_relu`].
+pub(crate) fn step<'a>(x: Expr<'a>, cutoff: impl Operand<'a>) -> Expr<'a> {
+    x.gt(cutoff)
+}
+
+pub(crate) fn leaky_relu<'a>(x: Expr<'a>, alpha: impl Operand<'a>) -> Expr<'a> {
+    x.lt(0.0).select(x * alpha, x)
+}
+
+pub(crate) fn leaky_relu_derivative<'a>(x: Expr<'a>, alpha: impl Operand<'a>) -> Expr<'a> {
+    x.lt(0.0).select(alpha, 1.0)
+}
+
+pub(crate) fn elu<'a>(x: Expr<'a>, alpha: impl Operand<'a>) -> Expr<'a> {
+    x.lt(0.0).select(x.expm1() * alpha, x)
+}
+
+pub(crate) fn elu_derivative<'a>(x: Expr<'a>, alpha: impl Operand<'a>) -> Expr<'a> {
+    x.ge(0.0).select(1.0, x.exp() * alpha)
+}
+
+pub(crate) fn selu(x: Expr) -> Expr {
+    elu(x, SELU_ALPHA) * SELU_SCALE
+}
+
+pub(crate) fn selu_derivative(x: Expr) -> Expr {
+    x.gt(0.0).select(SELU_SCALE, x.exp() * (SELU_ALPHA * SELU_SCALE))
+}
+
+pub(crate) fn sigmoid_derivative(x: Expr) -> Expr {
+    times_one_minus(x.sigmoid())
+}
+
+/// The sigmoid's derivative, from its output.
+pub(crate) fn times_one_minus(y: Expr) -> Expr {
+    y * (1.0 - y)
+}
+
+pub(crate) fn hard_sigmoid(x: Expr) -> Expr {
+    x.mul_add(0.2, 0.5).clamp(0.0, 1.0)
+}
+
+pub(crate) fn hard_sigmoid_derivative(x: Expr) -> Expr {
+    x.abs().le(2.5) * 0.2
+}
+
+pub(crate) fn log_sigmoid(x: Expr) -> Expr {
+    x.min(0.0) - (-x.abs()).exp().log1p()
+}
+
+pub(crate) fn log_sigmoid_derivative(x: Expr) -> Expr {
+    (-x).sigmoid()
+}
+
+pub(crate) fn tanh_derivative(x: Expr) -> Expr {
+    1.0 - x.tanh().square()
+}
+
+pub(crate) fn hard_tanh(x: Expr) -> Expr {
+    x.clamp(-1.0, 1.0)
+}
+
+pub(crate) fn hard_tanh_derivative(x: Expr) -> Expr {
+    x.abs().le(1.0)
+}
+
+pub(crate) fn rectified_tanh(x: Expr) -> Expr {
+    x.tanh().max(0.0)
+}
+
+pub(crate) fn rectified_tanh_derivative(x: Expr) -> Expr {
+    x.le(0.0).select(0.0, tanh_derivative(x))
+}
+
+/// `a + a² + 1.41645 · a⁴`, which `tanh(a)` is nearly `p / (1 + p)` of.
+fn rational_polynomial(a: Expr) -> Expr {
+    let squared = a.square();
+    squared.mul_add(RATIONAL_QUARTIC, 1.0).mul_add(squared, a)
+}
+
+/// The size of the argument of `tanh`. It is capped where the function is flat, so that no power of it overflows.
+fn rational_argument(x: Expr) -> Expr {
+    (x.abs() * LECUN_SLOPE).min(1e8)
+}
+
+pub(crate) fn rational_tanh(x: Expr) -> Expr {
+    let polynomial = rational_polynomial(rational_argument(x));
+    x.sign() * LECUN_SCALE * polynomial / (polynomial + 1.0)
+}
+
+pub(crate) fn rational_tanh_derivative(x: Expr) -> Expr {
+    let a = rational_argument(x);
+    let slope = a.square().mul_add(4.0 * RATIONAL_QUARTIC, 2.0).mul_add(a, 1.0);
+    slope * (LECUN_SCALE * LECUN_SLOPE) / (rational_polynomial(a) + 1.0).square()
+}
+
+/// `log(1 + eˣ)`, whose derivative is the sigmoid.
+pub(crate) fn softplus(x: Expr) -> Expr {
+    x.max(0.0) + (-x.abs()).exp().log1p()
+}
+
+pub(crate) fn softsign(x: Expr) -> Expr {
+    x / (x.abs() + 1.0)
+}
+
+pub(crate) fn softsign_derivative(x: Expr) -> Expr {
+    1.0 / (x.abs() + 1.0).square()
+}
+
+pub(crate) fn cube(x: Expr) -> Expr {
+    x.square() * x
+}
+
+pub(crate) fn cube_derivative(x: Expr) -> Expr {
+    x.square() * 3.0
+}
+
+pub(crate) fn swish(x: Expr) -> Expr {
+    x * x.sigmoid()
+}
+
+pub(crate) fn swish_derivative(x: Expr) -> Expr {
+    let gate = x.sigmoid();
+    x.mul_add(times_one_minus(gate), gate)
+}
+
+pub(crate) fn mish(x: Expr) -> Expr {
+    x * softplus(x).tanh()
+}
+
+pub(crate) fn mish_derivative(x: Expr) -> Expr {
+    let gate = softplus(x).tanh();
+    (x * x.sigmoid()).mul_add(1.0 - gate.square(), gate)
+}
+
+pub(crate) fn gelu(x: Expr) -> Expr {
+    x * (x * GELU_SLOPE).sigmoid()
+}
+
+pub(crate) fn gelu_derivative(x: Expr) -> Expr {
+    swish_derivative(x * GELU_SLOPE)
+}
+
+/// ND4J cubes the coefficient together with `x`, unlike the GELU paper. Trained models depend on that curve.
+pub(crate) fn precise_gelu(x: Expr) -> Expr {
+    let argument = (x + cube(x * 0.044715)) * (2.0 * FRAC_2_PI.sqrt());
+    x * argument.sigmoid()
+}
+
+/// The published derivative, with its coefficients cubed as in [`precise_gelu`].
+pub(crate) fn precise_gelu_derivative(x: Expr) -> Expr {
+    let tanh = x.mul_add(0.797885, cube(x * 0.0356774)).tanh();
+    let slope = x.mul_add(0.398942, cube(x * 0.0535161));
+    slope.mul_add(1.0 - tanh.square(), tanh.mul_add(0.5, 0.5))
+}

@@ -1,0 +1,89 @@
+//! The named reductions along axes.
+
+use nd4j_tensor::{kept_shape, reduced_shape};
+
+use super::position::*;
+use super::statistic::*;
+use crate::elementwise::formula::floating;
+use crate::prelude::*;
+
+const REDUCE: &str = "x, axes?; i: axes...; t: keep_dims?; b: keep_dims? -> y";
+const SPREAD: &str = "x, axes?; i: axes...; t: keep_dims?, bias_corrected?; b: keep_dims?, bias_corrected? -> y";
+const FIND: &str = "x, axes?; i: axes...; b: keep_dims?; d: type? -> positions";
+
+pub(super) const OPS: &[Op] = &[
+    op("reduce_sum", REDUCE, |call| same_type(call, &sum)),
+    op("reduce_prod", REDUCE, |call| same_type(call, &product)),
+    op("reduce_max", REDUCE, |call| same_type(call, &greatest)),
+    op("reduce_min", REDUCE, |call| same_type(call, &least)),
+    op("reduce_mean", REDUCE, |call| real(call, &mean)),
+    op("reduce_norm1", REDUCE, |call| real(call, &norm1)),
+    op("reduce_norm2", REDUCE, |call| real(call, &norm2)),
+    op("reduce_sqnorm", REDUCE, |call| real(call, &squared_norm)),
+    op("reduce_norm_max", REDUCE, |call| real(call, &greatest_magnitude)),
+    op("reduce_logsumexp", REDUCE, |call| real(call, &log_sum_exp)),
+    op("reduce_variance", SPREAD, |call| real(call, &variance(bias_corrected(call)))),
+    op("reduce_stdev", SPREAD, |call| real(call, &standard_deviation(bias_corrected(call)))),
+    op("argmax", FIND, |call| find(call, &position_of_greatest)),
+    op("argmin", FIND, |call| find(call, &position_of_least)),
+    op("argamax", FIND, |call| find(call, &position_of_greatest_magnitude)),
+    op("argamin", FIND, |call| find(call, &position_of_least_magnitude)),
+];
+
+/// The axes of `x` in input `position` or, if there is none, in the integer arguments.
+pub(super) fn reduced_axes(call: &Call, x: &Tensor, position: usize) -> Result<Dims> {
+    match call.inputs.get(position) {
+        Some(list) => axes(&list.to_vec()?, x.rank()),
+        None => axes(call.ints, x.rank()),
+    }
+}
+
+/// A switch that callers give as a boolean argument or, if there are none, as a real one.
+pub(super) fn flag(call: &Call, position: usize) -> bool {
+    if call.bools.is_empty() { call.real_or(position, 0.0) != 0.0 } else { call.bool_or(position, false) }
+}
+
+pub(super) fn bias_corrected(call: &Call) -> bool {
+    flag(call, 1)
+}
+
+fn same_type(call: &Call, statistic: &dyn Statistic) -> Result<Planned> {
+    let x = call.numeric_input(0, "x")?;
+    reduction(call, x, x.dtype(), statistic)
+}
+
+fn real(call: &Call, statistic: &dyn Statistic) -> Result<Planned> {
+    let x = call.numeric_input(0, "x")?;
+    reduction(call, x, floating(x.dtype()), statistic)
+}
+
+fn reduction(call: &Call, x: &Tensor, dtype: DType, statistic: &dyn Statistic) -> Result<Planned> {
+    // As in TensorFlow, an empty array with no axes given stays as it is, unless the caller asks for its one value.
+    let no_axes = call.inputs.get(1).map_or(call.ints.is_empty(), |list| list.is_empty());
+    if x.is_empty() && no_axes && call.outputs.iter().all(|output| output.is_empty()) {
+        return call.plan_direct(Spec::new(dtype, x.shape()), |_| Ok(()));
+    }
+    let axes = reduced_axes(call, x, 1)?;
+    let spec = Spec::new(dtype, &reduced_shape(x.shape(), &axes, flag(call, 0))).ordered_like(x);
+    plan_statistic(call, spec, x, &axes, statistic)
+}
+
+fn find(call: &Call, statistic: &dyn Statistic) -> Result<Planned> {
+    let x = call.numeric_input(0, "x")?;
+    let (axes, dtype) = (reduced_axes(call, x, 1)?, call.dtype_or(0, DType::I64));
+    ensure!(dtype.is_integer(), "the type of positions must be an integer type, but is {dtype}");
+    ensure!(axes.iter().all(|&axis| x.shape()[axis] > 0), "axes {axes:?} of shape {:?} have no elements", x.shape());
+    let spec = Spec::new(dtype, &reduced_shape(x.shape(), &axes, call.bool_or(0, false)));
+    plan_statistic(call, spec, x, &axes, statistic)
+}
+
+/// Plans a statistic over `axes` of `x`. `spec` may keep those axes or not.
+pub(super) fn plan_statistic(
+    call: &Call,
+    spec: Spec,
+    x: &Tensor,
+    axes: &[usize],
+    statistic: &dyn Statistic,
+) -> Result<Planned> {
+    call.plan_direct(spec, |output| output.write_reshaped(&kept_shape(x.shape(), axes), |output| statistic(x, output)))
+}
