@@ -1,0 +1,115 @@
+//! Arrays of one or two values.
+
+use nd4j_core::Combine;
+
+use super::copying::{leading_order, order_named, with_shaped_outputs};
+use crate::Order;
+use crate::prelude::*;
+
+pub(super) const OPS: &[Op] = &[
+    op("fill", "shape, value?; i: value?; t: value?; b: value? -> y", fill),
+    op("fill_as", "x, value?; i: value?; t: value? -> y", fill_as).also(&["fill_like", "filllike"]),
+    op("zeros_as", "x; d: type? -> y", |call| constant_like(call, 0)).also(&["zeros_like", "zeroslike"]),
+    op("ones_as", "x; d: type? -> y", |call| constant_like(call, 1)),
+    op("create", "shape; i: order, type?; b: initialise?; d: type? -> y", create),
+    op("eye", "sizes...; i: order?, rows?, columns?, batch...; t: type?; d: type? -> y", eye),
+    op("onehot", "indices, depth?, on?, off?; i: axis?, depth?; t: on?, off?; d: type? -> y", one_hot),
+];
+
+/// Plans an array that holds the call's value: input 1, or else its first real, integer or boolean argument.
+fn plan_filled(call: &Call, spec: Spec) -> Result<Planned> {
+    if let Some(value) = call.inputs.get(1) {
+        let value = if value.len() == 1 { &value.reshape(&[])? } else { value };
+        value.check_broadcast(&spec.shape)?;
+        return call.plan_direct(spec, |y| y.assign(value));
+    }
+    ensure!(spec.dtype != DType::Utf8, "the value for an array of strings must be an input");
+    match (call.reals, call.ints, call.bools) {
+        (&[value, ..], _, _) => call.plan_direct(spec, |y| y.fill(value)),
+        (_, &[value, ..], _) => call.plan_direct(spec, |y| y.fill(value)),
+        (_, _, &[value, ..]) => call.plan_direct(spec, |y| y.fill(i64::from(value))),
+        _ => bail!("value is missing"),
+    }
+}
+
+/// An array of `shape` that holds `value`, in the type of that input, or as FLOAT, INT or BOOL for an argument.
+fn fill(call: &Call) -> Result<Planned> {
+    let shape = lengths(&call.numeric_input(0, "shape")?.to_vec()?, "shape")?;
+    let dtype = match call.inputs.get(1) {
+        Some(value) => value.dtype(),
+        None if !call.reals.is_empty() => DType::F32,
+        None if !call.ints.is_empty() => DType::I32,
+        None => DType::Bool,
+    };
+    plan_filled(call, Spec::new(dtype, &shape))
+}
+
+/// An array like `x` that holds `value`.
+fn fill_as(call: &Call) -> Result<Planned> {
+    plan_filled(call, Spec::like(call.input(0, "x")?))
+}
+
+fn constant_like(call: &Call, value: i64) -> Result<Planned> {
+    let x = call.input(0, "x")?;
+    let dtype = call.dtype_or(0, x.dtype());
+    ensure!(dtype != DType::Utf8 || value == 0, "type must be numeric, but is {dtype}");
+    call.plan_direct(Spec::like(x).with_dtype(dtype), |y| y.fill(value))
+}
+
+/// A new array of `shape`. It holds zeros whether or not `initialise` asks for them.
+fn create(call: &Call) -> Result<Planned> {
+    let shape = lengths(&call.numeric_input(0, "shape")?.to_vec()?, "shape")?;
+    let order = order_named(call.int(0, "order")?)?;
+    let dtype = call.ints.get(1).map_or(Ok(call.dtype_or(0, DType::F32)), |&code| DType::from_code(code))?;
+    call.plan_direct(Spec { order, ..Spec::new(dtype, &shape) }, |y| y.fill(0))
+}
+
+/// Identity matrices of shape `[batch.., rows, columns]`. The inputs, if any, give the numbers in place of the
+/// integer arguments. `order` is -99 or -102, and `type` is FLOAT by default.
+fn eye(call: &Call) -> Result<Planned> {
+    let numbers = match call.inputs {
+        [] => call.ints.to_vec(),
+        inputs => inputs.iter().map(Tensor::to_vec).collect::<Result<Vec<Vec<i64>>>>()?.concat(),
+    };
+    let (order, sizes) = leading_order(&numbers);
+    let shape: Dims = match &lengths(sizes, "sizes")?[..] {
+        [] => bail!("rows is missing"),
+        &[rows] => Dims::from_slice(&[rows, rows]),
+        [rows, columns, batch @ ..] => batch.iter().chain([rows, columns]).copied().collect(),
+    };
+    let dtype = call.reals.first().map_or(Ok(call.dtype_or(0, DType::F32)), |&code| DType::from_code(code as i64))?;
+    ensure!(dtype != DType::Utf8, "type must be numeric, but is {dtype}");
+    call.plan_direct(Spec { order: order.unwrap_or(Order::RowMajor), ..Spec::new(dtype, &shape) }, |y| {
+        y.fill(0)?;
+        y.diagonal(y.rank() - 2, y.rank() - 1)?.fill(1)
+    })
+}
+
+/// A new `axis` (the last by default) of length `depth` that holds `on` at each index and `off` elsewhere.
+///
+/// An index outside `0..depth` gives `off` throughout.
+fn one_hot(call: &Call) -> Result<Planned> {
+    let indices = call.numeric_input(0, "indices")?;
+    let along = axis(call.int_or(0, -1), indices.rank() + 1)?;
+    let depth = match call.ints.get(1) {
+        Some(&depth) => depth,
+        None => call.numeric_input(1, "depth")?.item("depth")?,
+    };
+    ensure!(depth > 0, "depth must be positive, but is {depth}");
+    let (on, off) = match call.inputs {
+        [_, _, on] => (on.item("on")?, 0.0),
+        [_, _, on, off, ..] => (on.item("on")?, off.item("off")?),
+        _ => (call.real_or(0, 1.0), call.real_or(1, 0.0)),
+    };
+    let dtype = call.dtype_or(0, DType::F32);
+    ensure!(dtype != DType::Utf8, "type must be numeric, but is {dtype}");
+    let mut shape = Dims::from_slice(indices.shape());
+    shape.insert(along, depth as usize);
+    with_shaped_outputs(call).plan(Spec::new(dtype, &shape), |y| {
+        let indices = indices.cast(DType::I64)?.insert_axis(along)?;
+        let inside = map([&indices], |[index]| index.clamp(0, depth - 1))?;
+        let marks = map_as(DType::F64, [&indices, &inside], |[index, inside]| index.eq(inside).select(on, off))?;
+        y.fill(off)?;
+        y.scatter(Combine::Assign, &marks, &inside, along)
+    })
+}
