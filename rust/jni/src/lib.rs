@@ -15,5 +15,6 @@ use jni::sys::{JNI_VERSION_1_8, JavaVM, jint};
 #[unsafe(no_mangle)]
 pub extern "system" fn JNI_OnLoad(_vm: *mut JavaVM, _reserved: *mut c_void) -> jint {
     guard::silence_panics();
+    nd4j_cpu::set_reclaimer(memory::collect_garbage);
     JNI_VERSION_1_8
 }

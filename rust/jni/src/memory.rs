@@ -2,12 +2,24 @@
 
 use std::fs::OpenOptions;
 
-use jni::EnvUnowned;
 use jni::objects::{JClass, JString};
 use jni::sys::{jboolean, jlong};
+use jni::{EnvUnowned, JavaVM, jni_sig, jni_str};
 use memmap2::MmapRaw;
 
 use crate::guard::{Failure, guard, guard_with_env};
+
+/// Has the JVM collect, so that dropped arrays free their memory. Retrying the allocation, not the op, keeps an op from
+/// being applied twice.
+pub fn collect_garbage() {
+    // This fails on a worker, which is no Java thread. The allocation then fails as it would have.
+    let _ = JavaVM::singleton().and_then(|vm| {
+        vm.with_local_frame(1, |env| {
+            let heap = jni_str!("dev/nd4jrust/memory/NativeHeap");
+            env.call_static_method(heap, jni_str!("collect"), jni_sig!("()V"), &[]).map(drop)
+        })
+    });
+}
 
 /// The address of a new block, or 0 if there is no memory: Java then collects and tries again.
 #[unsafe(no_mangle)]

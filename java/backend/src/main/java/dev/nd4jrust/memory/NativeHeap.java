@@ -114,7 +114,10 @@ public final class NativeHeap {
         }
     }
 
-    /** Collects, and waits until the cleaner has begun on what was found, so that the memory can be used again. */
+    /**
+     * Collects, and waits until the cleaner has begun on what was found, so that the memory can be used again. Rust
+     * calls it by name when an op cannot allocate.
+     */
     private static void collect() {
         CountDownLatch cleaning = new CountDownLatch(1);
         CLEANER.register(new Object(), cleaning::countDown);
