@@ -151,7 +151,9 @@ public abstract class ArithmeticArray extends StridedArray {
 
     @Override
     public final INDArray rsubColumnVector(INDArray column) {
-        return fits(column, ROWS) ? withVector(Arithmetic.REVERSE_SUBTRACT, column, ROWS) : super.rsubColumnVector(column);
+        return fits(column, ROWS)
+                ? withVector(Arithmetic.REVERSE_SUBTRACT, column, ROWS)
+                : super.rsubColumnVector(column);
     }
 
     @Override
@@ -176,7 +178,9 @@ public abstract class ArithmeticArray extends StridedArray {
 
     @Override
     public final INDArray rdivColumnVector(INDArray column) {
-        return fits(column, ROWS) ? withVector(Arithmetic.REVERSE_DIVIDE, column, ROWS) : super.rdivColumnVector(column);
+        return fits(column, ROWS)
+                ? withVector(Arithmetic.REVERSE_DIVIDE, column, ROWS)
+                : super.rdivColumnVector(column);
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.impl.reduce.floating.AMean;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -81,7 +82,10 @@ public abstract class ReducingArray extends ArithmeticArray {
 
     @Override
     public final INDArray normmax(boolean keep, int... dimensions) {
-        return isPlainNumeric() ? reduce(start(NORM_MAX), realType(), keep, dimensions) : super.normmax(keep, dimensions);
+        if (!isPlainNumeric()) {
+            return super.normmax(keep, dimensions);
+        }
+        return reduce(start(NORM_MAX), realType(), keep, dimensions);
     }
 
     @Override
@@ -96,7 +100,12 @@ public abstract class ReducingArray extends ArithmeticArray {
 
     @Override
     public final INDArray amean(int... dimensions) {
-        return isPlainNumeric() ? reduce(start(ABSOLUTE_MEAN), realType(), false, dimensions) : super.amean(dimensions);
+        if (isPlainNumeric()) {
+            return reduce(start(ABSOLUTE_MEAN), realType(), false, dimensions);
+        }
+        // nd4j-api's own method uses a constructor that drops the dimensions.
+        validateNumericalArray("amean", false);
+        return Nd4j.exec(new AMean(this, null, dimensions));
     }
 
     @Override

@@ -118,7 +118,8 @@ final class Frame {
         LongShapeDescriptor[] outputs = new LongShapeDescriptor[(int) get(at++)];
         for (int output = 0; output < outputs.length; output++) {
             long head = get(at++);
-            DataType type = DataType.fromInt((int) (head >> TYPE_SHIFT & 0xff));
+            int code = (int) (head >> TYPE_SHIFT & 0xff);
+            DataType type = code == DataType.UTF8.toInt() ? DataType.UTF8 : DataType.fromInt(code);
             long[] shape = new long[(int) (head >>> COUNT_SHIFT)];
             boolean empty = (head & SHAPELESS) != 0;
             for (int axis = 0; axis < shape.length; axis++) {
@@ -126,7 +127,8 @@ final class Frame {
                 empty |= shape[axis] == 0;
             }
             char order = (head & COLUMN_MAJOR) != 0 ? 'f' : 'c';
-            outputs[output] = LongShapeDescriptor.fromShape(shape, Nd4j.getStrides(shape, order), 1, order, type, empty);
+            long[] strides = Nd4j.getStrides(shape, order);
+            outputs[output] = LongShapeDescriptor.fromShape(shape, strides, 1, order, type, empty);
         }
         return outputs;
     }

@@ -15,9 +15,9 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.nativeblas.RustOps;
 
 /**
- * One call of a {@link NativeOp}, as it is put together. Each method appends to the list of its kind, and kinds may come
- * in any order. {@link #run}, {@link #results} and {@link #outputShapes} end the call, and the object must not be used
- * after them: its thread reuses it. Other calls may be made while one is being put together.
+ * One call of a {@link NativeOp}, as it is put together. Each method appends to the list of its kind, and kinds may
+ * come in any order. {@link #run}, {@link #results} and {@link #outputShapes} end the call, and the object must not be
+ * used after them: its thread reuses it. Other calls may be made while one is being put together.
  */
 public final class OpCall {
     private static final ThreadLocal<Spares> SPARES = ThreadLocal.withInitial(Spares::new);

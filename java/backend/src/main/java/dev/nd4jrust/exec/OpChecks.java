@@ -28,7 +28,10 @@ public final class OpChecks {
     public static void requireInScope(String opName, INDArray array) {
         DataBuffer buffer = array == null ? null : array.data();
         MemoryWorkspace workspace = buffer == null ? null : buffer.getParentWorkspace();
-        if (workspace != null && !(workspace.isScopeActive() && workspace.getGenerationId() == buffer.getGenerationId())) {
+        if (workspace == null) {
+            return;
+        }
+        if (!workspace.isScopeActive() || workspace.getGenerationId() != buffer.getGenerationId()) {
             rejectStale(opName, buffer, workspace);
         }
     }
@@ -47,7 +50,7 @@ public final class OpChecks {
         }
         String problem = workspace.isScopeActive()
                 ? "outdated workspace pointer from workspace [" + workspace.getId() + "]: the array was made in cycle "
-                        + buffer.getGenerationId() + ", and the workspace is now in cycle " + workspace.getGenerationId()
+                        + buffer.getGenerationId() + ", and this is cycle " + workspace.getGenerationId()
                 : "leaked workspace pointer from workspace [" + workspace.getId() + "], which is no longer open";
         throw new ND4JIllegalStateException("Op [" + opName + "] has an argument that uses " + problem
                 + ". Open workspaces: " + DefaultOpExecutioner.allOpenWorkspaces());

@@ -128,11 +128,13 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     }
 
     @Override
-    public void scatterUpdate(ScatterUpdate.UpdateOp op, INDArray array, INDArray indices, INDArray updates, int[] axis) {
+    public void scatterUpdate(
+            ScatterUpdate.UpdateOp op, INDArray array, INDArray indices, INDArray updates, int[] axis) {
         int[] dimensions = Shape.normalizeAxis(array.rank(), axis);
         long count = updates.tensorsAlongDimension(dimensions);
         if (count != indices.length()) {
-            throw new IllegalStateException("scatterUpdate has " + count + " updates for " + indices.length() + " indices");
+            throw new IllegalStateException(
+                    "scatterUpdate has " + count + " updates for " + indices.length() + " indices");
         }
         long[] positions = indices.reshape(count).toLongVector();
         OpCall call = NativeOp.named("scatter_update").call().in(array).in(updates).out(array);
@@ -164,7 +166,9 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     @Override
     public DataBuffer createShapeInfo(
             long[] shape, long[] stride, long elementWiseStride, char order, DataType type, long extras) {
-        return Nd4j.getShapeInfoProvider().createShapeInformation(shape, stride, elementWiseStride, order, extras).getFirst();
+        return Nd4j.getShapeInfoProvider()
+                .createShapeInformation(shape, stride, elementWiseStride, order, extras)
+                .getFirst();
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.nd4jrust.exec;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.nd4j.common.primitives.Pair;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
