@@ -34,25 +34,29 @@ final class ElementwiseOps {
     }
 
     static void transform(TransformOp op, Operands operands) {
-        INDArray x = operands.x;
-        INDArray y = operands.y;
         if (operands.z() == null) {
             DataType type = operands.context == null ? op.resultType() : op.resultType(operands.context);
-            operands.setZ(Nd4j.createUninitialized(type, x.shape()));
+            operands.setZ(Nd4j.createUninitialized(type, operands.x.shape()));
         }
         op.validateDataTypes(operands.context, false);
-        Op.Type type = op.getOpType();
-        OpCall call;
-        if (y == null || type == Op.Type.TRANSFORM_BOOL) {
-            call = operands.call(unaryFamily(type)).in(x);
-        } else if (type == Op.Type.PAIRWISE_BOOL) {
-            call = operands.call(OpFamily.PAIRWISE_BOOL).in(x).in(y);
-        } else {
-            Preconditions.checkArgument(x.dataType() == y.dataType() || y.isB(),
-                    "Op [%s] needs x and y of one data type, not %s and %s", op.opName(), x.dataType(), y.dataType());
-            call = operands.call(OpFamily.PAIRWISE_TRANSFORM).in(x).in(y);
-        }
+        OpCall corrected = FaultyTransforms.correctedCall(op, operands);
+        OpCall call = corrected == null ? transformCall(op, operands) : corrected;
         call.out(operands.z()).run();
+    }
+
+    private static OpCall transformCall(TransformOp op, Operands operands) {
+        INDArray x = operands.x;
+        INDArray y = operands.y;
+        Op.Type type = op.getOpType();
+        if (y == null || type == Op.Type.TRANSFORM_BOOL) {
+            return operands.call(unaryFamily(type)).in(x);
+        }
+        if (type == Op.Type.PAIRWISE_BOOL) {
+            return operands.call(OpFamily.PAIRWISE_BOOL).in(x).in(y);
+        }
+        Preconditions.checkArgument(x.dataType() == y.dataType() || y.isB(),
+                "Op [%s] needs x and y of one data type, not %s and %s", op.opName(), x.dataType(), y.dataType());
+        return operands.call(OpFamily.PAIRWISE_TRANSFORM).in(x).in(y);
     }
 
     static void broadcast(BroadcastOp op, Operands operands) {

@@ -37,9 +37,14 @@ final class Operands {
         }
     }
 
-    /** Starts a call of the op's entry in a family, with the op's extra arguments. What is no number counts as 0. */
+    /** Starts a call of the op's entry in a family. */
     OpCall call(OpFamily family) {
-        OpCall call = family.op(op.opNum()).call();
+        return call(family.op(op.opNum()));
+    }
+
+    /** Starts a call with the op's extra arguments. What is no number counts as 0. */
+    OpCall call(NativeOp entry) {
+        OpCall call = entry.call();
         Object[] extras = op.extraArgs();
         if (extras != null) {
             for (Object extra : extras) {
