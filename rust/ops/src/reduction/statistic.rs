@@ -141,8 +141,9 @@ pub(crate) fn shannon_entropy(x: &Tensor, output: &Tensor) -> Result {
 }
 
 pub(crate) fn log_entropy(x: &Tensor, output: &Tensor) -> Result {
-    entropy(x, output)?;
-    apply(output, output, &|entropy| entropy.log())
+    let unrounded = working_like(output)?;
+    entropy(x, &unrounded)?;
+    apply(output, &unrounded, &|entropy| entropy.log())
 }
 
 /// `-p · log(p)`, which tends to 0 with `p`.
