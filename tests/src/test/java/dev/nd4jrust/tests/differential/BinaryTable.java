@@ -69,9 +69,12 @@ final class BinaryTable extends Table {
         for (String name : List.of("And", "Or", "Xor")) {
             op("transforms.pairwise.bool." + name, X, Y, Z, 0.0).givesBool().onIntegersToo().alsoOn(BOOL);
         }
-        for (OpBuilder.ConditionSlot condition : CONDITIONS) {
-            op("transforms.comparison.CompareAndSet", X, Y, Z, condition).withNonFinite();
-            op("transforms.comparison.CompareAndReplace", X, Y, Z, condition).withNonFinite();
+        // nd4j-native takes NaN for finite here, and for some conditions tests the wrong operand.
+        for (Match condition : Match.values()) {
+            op("transforms.comparison.CompareAndSet", X, Y, Z, condition).withNonFinite()
+                    .expect((x, y) -> condition.holds(y) ? y : x);
+            op("transforms.comparison.CompareAndReplace", X, Y, Z, condition).withNonFinite()
+                    .expect((x, y) -> condition.holds(x) ? y : x);
         }
     }
 
@@ -155,8 +158,8 @@ final class BinaryTable extends Table {
         }
         numbered("pairwise_bool Epsilon", ByNumber.pairwiseBool(3)).givesBool();
         numbered("scalar_bool And", ByNumber.scalarBool(7, 1)).givesBool();
-        numbered("pairwise_bool MatchCondition", ByNumber.pairwiseBool(5, 1e-5, 3)).givesBool();
-        numbered("scalar_bool MatchCondition", ByNumber.scalarBool(5, 1, 1e-5, 3)).givesBool();
+        numbered("pairwise_bool MatchCondition", ByNumber.pairwiseBool(5, 0, 1e-5, 3)).givesBool();
+        numbered("scalar_bool MatchCondition", ByNumber.scalarBool(5, 1, 0, 1e-5, 3)).givesBool();
     }
 
     private void forms(String name, int scalar, int pairwise, int broadcast, Consumer<NumberedOp> settings) {

@@ -15,6 +15,7 @@ import org.nd4j.linalg.api.ops.impl.transforms.pairwise.bool.And;
 import org.nd4j.linalg.api.ops.impl.transforms.same.Abs;
 import org.nd4j.linalg.api.ops.impl.transforms.same.Max;
 import org.nd4j.linalg.api.ops.impl.transforms.strict.Cos;
+import org.nd4j.linalg.api.ops.random.impl.DropOut;
 import org.nd4j.linalg.api.ops.random.impl.UniformDistribution;
 import org.nd4j.linalg.indexing.conditions.Conditions;
 
@@ -133,6 +134,15 @@ final class ByNumber {
 
     static OpBuilder random(int number, double... extra) {
         return (x, y, z, axes) -> with(extra, new UniformDistribution(z) {
+            @Override
+            public int opNum() {
+                return number;
+            }
+        });
+    }
+
+    static OpBuilder randomOfX(int number, double... extra) {
+        return (x, y, z, axes) -> with(extra, new DropOut(x, z, 1) {
             @Override
             public int opNum() {
                 return number;

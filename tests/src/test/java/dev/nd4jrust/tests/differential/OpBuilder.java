@@ -6,17 +6,11 @@ import java.util.Arrays;
 import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.Op;
-import org.nd4j.linalg.indexing.conditions.Condition;
 
 /** Makes one of ND4J's op objects for given operands, on either backend. An op ignores those that it has no use for. */
 interface OpBuilder extends Serializable {
     /** In a constructor's arguments, stands for an operand. */
     enum Slot { X, Y, Z, AXES }
-
-    /** In a constructor's arguments, stands for a condition, which cannot itself cross between JVMs. */
-    interface ConditionSlot extends Serializable {
-        Condition get();
-    }
 
     Op build(INDArray x, INDArray y, INDArray z, int[] axes);
 
@@ -26,7 +20,7 @@ interface OpBuilder extends Serializable {
             Object[] operands = {x, y, z, axes};
             Object[] filled = Arrays.stream(arguments)
                     .map(argument -> argument instanceof Slot ? operands[((Slot) argument).ordinal()] : argument)
-                    .map(argument -> argument instanceof ConditionSlot ? ((ConditionSlot) argument).get() : argument)
+                    .map(argument -> argument instanceof Match ? ((Match) argument).condition() : argument)
                     .toArray();
             try {
                 Class<?> type = Class.forName("org.nd4j.linalg.api.ops." + className);

@@ -3,6 +3,8 @@ package dev.nd4jrust.tests.differential;
 import static dev.nd4jrust.tests.differential.OpBuilder.Slot.X;
 import static dev.nd4jrust.tests.differential.OpBuilder.Slot.Y;
 import static dev.nd4jrust.tests.differential.OpBuilder.Slot.Z;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.nd4jrust.tests.reference.Agreement;
@@ -11,6 +13,7 @@ import dev.nd4jrust.tests.reference.Reference;
 import dev.nd4jrust.tests.reference.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +29,9 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /** The same seed gives the same numbers as on nd4j-native, call after call. */
 final class RandomOpsTest {
-    private static final long SEED = 2_024;
+    private static final long SEED = 7;
+    /** With this seed, one of the first 200,000 uniform draws is exactly 0. */
+    private static final long SEED_THAT_DRAWS_ZERO = 2_024;
     private static final int CALLS = 2;
     /** Even and odd lengths, since normal draws come in pairs, and one that needs threads. */
     private static final long[][] SHAPES = {{4, 6}, {3, 5}, {301, 307}};
@@ -53,10 +58,24 @@ final class RandomOpsTest {
         add("Linspace", Z, -1.0, 3.0);
         ops.put("ExponentialDistribution", ByNumber.random(13, 1.5));
         ops.put("ExponentialDistributionInv", ByNumber.random(14, 1.5));
-        ops.put("PoissonDistribution", ByNumber.random(15, 2.5));
-        ops.put("GammaDistribution", ByNumber.random(16, 2.5, 1.5));
+        ops.put("PoissonDistribution", ByNumber.randomOfX(15, 2.5));
+        ops.put("GammaDistribution", ByNumber.randomOfX(16, 2.5, 1.5));
         return ops.entrySet().stream().flatMap(op -> Stream.of(DataType.FLOAT, DataType.DOUBLE).map(type ->
                 dynamicTest(op.getKey() + " " + type, () -> assertDrawsAlike(op.getValue(), type))));
+    }
+
+    /** nd4j-native gives infinity here. */
+    @Test
+    void anExponentialDrawIsFiniteWhereTheUniformOneIsZero() {
+        assertEquals(0, extremes(ByNumber.random(0, 0, 1)).getMin());
+        assertTrue(Double.isFinite(extremes(ByNumber.random(13, 1.5)).getMax()));
+    }
+
+    private static DoubleSummaryStatistics extremes(OpBuilder builder) {
+        Nd4j.getRandom().setSeed(SEED_THAT_DRAWS_ZERO);
+        return draw(builder, DataType.FLOAT, new long[] {100_000}, Layout.C_ORDER).stream()
+                .flatMapToDouble(draws -> Arrays.stream(draws.reals()))
+                .summaryStatistics();
     }
 
     @Test

@@ -21,16 +21,23 @@ final class ReductionTable extends Table {
     }
 
     private void sameType() {
-        for (String name : List.of("Sum", "Max", "Min", "ASum", "AMax", "AMin")) {
+        for (String name : List.of("Sum", "Max", "Min", "AMax", "AMin")) {
             op("reduce.same." + name, X, AXES).onIntegersToo();
         }
+        // The sum has to fit in INT8.
+        op("reduce.same.ASum", X, AXES).between(-0.5, 0.5).onIntegersToo();
         op("reduce.same.Sum", X, KEEP_AXES, AXES);
         op("reduce.same.Prod", X, AXES).between(0.75, 1.25).smallOnly().onIntegersToo();
     }
 
     private void floating() {
-        for (String name : List.of("Mean", "AMean", "Norm1", "Norm2", "NormMax", "SquaredNorm")) {
+        for (String name : List.of("Mean", "AMean", "Norm1", "NormMax")) {
             op("reduce.floating." + name, X, AXES).onIntegersToo();
+        }
+        for (String name : List.of("Norm2", "SquaredNorm")) {
+            op("reduce.floating." + name, X, AXES);
+            // nd4j-native sums the squares in the input's type, and larger ones would overflow INT8.
+            op("reduce.floating." + name, X, AXES).between(-0.25, 0.25).onlyOn(List.of()).onIntegersToo();
         }
         op("reduce.floating.Mean", X, KEEP_AXES, AXES);
         for (String name : List.of("Entropy", "LogEntropy", "ShannonEntropy")) {
@@ -43,7 +50,7 @@ final class ReductionTable extends Table {
     private void countsAndPredicates() {
         op("reduce.longer.CountNonZero", X, AXES).onIntegersToo().alsoOn(BOOL);
         op("reduce.longer.CountZero", X, AXES).onIntegersToo().alsoOn(BOOL);
-        for (OpBuilder.ConditionSlot condition : CONDITIONS) {
+        for (Match condition : Match.values()) {
             op("reduce.longer.MatchCondition", X, condition, AXES).withNonFinite();
         }
         op("reduce.bool.Any", X, AXES).between(0, 0.25).onIntegersToo().alsoOn(BOOL);
@@ -57,7 +64,7 @@ final class ReductionTable extends Table {
     }
 
     private void indices() {
-        for (OpBuilder.ConditionSlot condition : CONDITIONS) {
+        for (Match condition : Match.values()) {
             op("indexaccum.FirstIndex", X, condition, AXES).withNonFinite();
             op("indexaccum.LastIndex", X, condition, AXES).withNonFinite();
         }

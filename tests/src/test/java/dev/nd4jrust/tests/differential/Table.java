@@ -3,7 +3,6 @@ package dev.nd4jrust.tests.differential;
 import java.util.ArrayList;
 import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.indexing.conditions.Conditions;
 
 /** A list of {@link NumberedOp}s, and the words for declaring them. */
 abstract class Table {
@@ -12,23 +11,6 @@ abstract class Table {
     static final OpBuilder.Slot Z = OpBuilder.Slot.Z;
     static final OpBuilder.Slot AXES = OpBuilder.Slot.AXES;
     static final List<DataType> BOOL = List.of(DataType.BOOL);
-
-    /** One for each mode that the conditional ops have. */
-    static final List<OpBuilder.ConditionSlot> CONDITIONS = List.of(
-            () -> Conditions.equals(1),
-            () -> Conditions.notEquals(1),
-            () -> Conditions.lessThan(1),
-            () -> Conditions.greaterThan(1),
-            () -> Conditions.lessThanOrEqual(1),
-            () -> Conditions.greaterThanOrEqual(1),
-            () -> Conditions.absLessThan(1),
-            () -> Conditions.absGreaterThan(1),
-            () -> Conditions.absLessThanOrEqual(1),
-            () -> Conditions.absGreaterThanOrEqual(1),
-            Conditions::isInfinite,
-            Conditions::isNan,
-            Conditions::isFinite,
-            Conditions::notFinite);
 
     private final List<NumberedOp> ops = new ArrayList<>();
 
@@ -43,9 +25,7 @@ abstract class Table {
     final NumberedOp op(String className, Object... arguments) {
         StringBuilder name = new StringBuilder(className);
         for (Object argument : arguments) {
-            if (argument instanceof OpBuilder.ConditionSlot) {
-                name.append(" condition ").append(CONDITIONS.indexOf(argument));
-            } else if (!(argument instanceof OpBuilder.Slot)) {
+            if (!(argument instanceof OpBuilder.Slot)) {
                 name.append(' ').append(argument);
             }
         }

@@ -55,8 +55,10 @@ final class TransformTable extends Table {
             op("transforms.same." + name, X, Z).onIntegersToo();
         }
         op("transforms.same.Reciprocal", X, Z).nonZero();
-        for (OpBuilder.ConditionSlot condition : CONDITIONS) {
-            op("transforms.comparison.CompareAndSet", X, Z, 7.0, condition).withNonFinite();
+        // nd4j-native gets FINITE and NOT_FINITE wrong here.
+        for (Match condition : Match.values()) {
+            op("transforms.comparison.CompareAndSet", X, Z, 7.0, condition).withNonFinite()
+                    .expect((x, y) -> condition.holds(x) ? 7 : x);
         }
         numbered("transform_same Ones", ByNumber.transformSame(2)).onIntegersToo();
         numbered("transform_same Identity", ByNumber.transformSame(15)).onIntegersToo();
@@ -69,7 +71,7 @@ final class TransformTable extends Table {
             op("transforms.bool." + name, X, Z).givesBool().withNonFinite().onIntegersToo();
         }
         op("transforms.bool.BooleanNot", X, Z).givesBool().onlyOn(BOOL);
-        for (OpBuilder.ConditionSlot condition : CONDITIONS) {
+        for (Match condition : Match.values()) {
             op("transforms.bool.MatchConditionTransform", X, Z, condition).givesBool().withNonFinite()
                     .alsoOn(NumberedOp.SIGNED);
         }
