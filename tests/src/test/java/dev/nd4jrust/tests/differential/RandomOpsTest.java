@@ -30,11 +30,12 @@ import org.nd4j.linalg.factory.Nd4j;
 /** The same seed gives the same numbers as on nd4j-native, call after call. */
 final class RandomOpsTest {
     private static final long SEED = 7;
-    /** With this seed, one of the first 200,000 uniform draws is exactly 0. */
+    /** With this seed, one of the uniform draws for two large arrays is exactly 0. */
     private static final long SEED_THAT_DRAWS_ZERO = 2_024;
     private static final int CALLS = 2;
+    private static final long[] LARGE = {301, 307};
     /** Even and odd lengths, since normal draws come in pairs, and one that needs threads. */
-    private static final long[][] SHAPES = {{4, 6}, {3, 5}, {301, 307}};
+    private static final long[][] SHAPES = {{4, 6}, {3, 5}, LARGE};
 
     private final Map<String, OpBuilder> ops = new LinkedHashMap<>();
 
@@ -58,7 +59,8 @@ final class RandomOpsTest {
         add("Linspace", Z, -1.0, 3.0);
         ops.put("ExponentialDistribution", ByNumber.random(13, 1.5));
         ops.put("ExponentialDistributionInv", ByNumber.random(14, 1.5));
-        ops.put("PoissonDistribution", ByNumber.randomOfX(15, 2.5));
+        // Below a count of 1, nd4j-native gives the probability 1 in place of 0.
+        ops.put("PoissonDistribution", (x, y, z, axes) -> ByNumber.randomOfX(15, 2.5).build(y.mul(3), y, z, axes));
         ops.put("GammaDistribution", ByNumber.randomOfX(16, 2.5, 1.5));
         return ops.entrySet().stream().flatMap(op -> Stream.of(DataType.FLOAT, DataType.DOUBLE).map(type ->
                 dynamicTest(op.getKey() + " " + type, () -> assertDrawsAlike(op.getValue(), type))));
@@ -73,7 +75,7 @@ final class RandomOpsTest {
 
     private static DoubleSummaryStatistics extremes(OpBuilder builder) {
         Nd4j.getRandom().setSeed(SEED_THAT_DRAWS_ZERO);
-        return draw(builder, DataType.FLOAT, new long[] {100_000}, Layout.C_ORDER).stream()
+        return draw(builder, DataType.FLOAT, LARGE, Layout.C_ORDER).stream()
                 .flatMapToDouble(draws -> Arrays.stream(draws.reals()))
                 .summaryStatistics();
     }
