@@ -11,8 +11,9 @@ use parking_lot::Mutex;
 /// Smaller blocks go to the system allocator, which keeps them without giving pages back.
 const CACHED_FROM: usize = 32 << 10;
 const HUGE_PAGE: usize = 2 << 20;
-const MOST_CACHED_BYTES: usize = 256 << 20;
-const MOST_CACHED_BLOCKS: usize = 256;
+/// Enough for the dropped arrays that one of Java's collections frees at once.
+const MOST_CACHED_BYTES: usize = 512 << 20;
+const MOST_CACHED_BLOCKS: usize = 2048;
 
 struct Cache {
     /// Addresses and layouts of free blocks, the oldest first.

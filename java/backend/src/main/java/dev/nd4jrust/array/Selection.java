@@ -37,6 +37,15 @@ final class Selection {
     }
 
     static INDArray select(StridedArray source, INDArrayIndex[] indices) {
+        return of(source, indices).take();
+    }
+
+    static void fill(StridedArray target, INDArrayIndex[] indices, Number value) {
+        Selection selection = of(target, indices);
+        selection.fill(selection.view(), selection.shape.length, value);
+    }
+
+    private static Selection of(StridedArray source, INDArrayIndex[] indices) {
         int rank = source.rank();
         for (INDArrayIndex index : indices) {
             if (index instanceof PointIndex) {
@@ -49,7 +58,10 @@ final class Selection {
         for (INDArrayIndex index : indices) {
             selection.apply(index);
         }
-        return selection.finish();
+        while (selection.axis < rank) {
+            selection.keepAll();
+        }
+        return selection;
     }
 
     private void apply(INDArrayIndex index) {
@@ -99,11 +111,25 @@ final class Selection {
         keepAll();
     }
 
-    private INDArray finish() {
-        while (axis < shape.length) {
-            keepAll();
+    private INDArray view() {
+        return source.subview(start, shape, strides);
+    }
+
+    /** Fills the listed slices of a part whose axes from {@code axes} on are dealt with. */
+    private void fill(INDArray part, int axes, Number value) {
+        if (lists == null || axes == 0) {
+            part.assign(value);
+        } else if (lists[axes - 1] == null) {
+            fill(part, axes - 1, value);
+        } else {
+            for (long position : lists[axes - 1]) {
+                fill(part.slice(position, axes - 1), axes - 1, value);
+            }
         }
-        INDArray result = source.subview(start, shape, strides);
+    }
+
+    private INDArray take() {
+        INDArray result = view();
         for (int listed = 0; lists != null && listed < lists.length; listed++) {
             if (lists[listed] != null) {
                 result = Rearrangements.take(result, listed, lists[listed], 'c');

@@ -45,6 +45,15 @@ public abstract class StridedArray extends BufferedArray {
     }
 
     @Override
+    public final INDArray put(INDArrayIndex[] indices, Number value) {
+        if (!Selection.fits(this, indices)) {
+            return super.put(indices, value);
+        }
+        Selection.fill(this, indices, value);
+        return this;
+    }
+
+    @Override
     public final INDArray slice(long position) {
         if (rank() == 0) {
             throw new IllegalArgumentException("Cannot slice an array of rank 0");

@@ -2,18 +2,28 @@ package dev.nd4jrust.memory;
 
 import java.io.File;
 import java.lang.ref.Cleaner;
-import java.lang.ref.Reference;
 import org.nd4j.nativeblas.RustMemory;
 
 /** One piece of memory from the system. It goes back when it is freed or becomes unreachable, whichever is first. */
 final class Block {
     private final long address;
     private final Cleaner.Cleanable release;
+
+    /** Whoever frees borrowed memory. It is here only to stay reachable. */
+    private final Object owner;
+
     private volatile boolean freed;
 
     private Block(long address, Runnable release) {
         this.address = address;
         this.release = NativeHeap.CLEANER.register(this, release);
+        owner = null;
+    }
+
+    private Block(Object owner, long address) {
+        this.address = address;
+        this.owner = owner;
+        release = () -> {};
     }
 
     static Block allocate(long bytes, boolean zeroed) {
@@ -28,7 +38,7 @@ final class Block {
 
     /** Stands for memory that {@code owner} frees, and keeps the owner reachable meanwhile. */
     static Block borrow(long address, Object owner) {
-        return new Block(address, () -> Reference.reachabilityFence(owner));
+        return new Block(owner, address);
     }
 
     long address() {

@@ -22,8 +22,11 @@ public final class NativeHeap {
     private static final long MEBIBYTE = 1 << 20;
     private static final long HEAP_LIMIT = Runtime.getRuntime().maxMemory();
 
-    /** Growth below this never prompts a collection, which would cost more time than the memory is worth. */
-    private static final long FREE_GROWTH = Math.max(64 * MEBIBYTE, Math.min(512 * MEBIBYTE, HEAP_LIMIT / 2));
+    /**
+     * Growth below this never prompts a collection, which would cost more time than the memory is worth. It is at most
+     * what the native library keeps for reuse, so that a loop that drops arrays touches no fresh pages.
+     */
+    private static final long FREE_GROWTH = Math.max(64 * MEBIBYTE, Math.min(448 * MEBIBYTE, HEAP_LIMIT / 2));
 
     private static final int RETRIES = 8;
     private static final long CLEANER_WAIT_MILLIS = 100;

@@ -26,6 +26,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.indexing.INDArrayIndex;
 
 /** Elements and parts of arrays and buffers, in and out of range. */
 final class ElementAccessTest {
@@ -85,6 +86,12 @@ final class ElementAccessTest {
         assertElements(column.get(indices(3, 0), indices(2, 2, 0)), 23, 23, 19, 5, 5, 1);
         assertElements(column.getRows(1, 0), 7, 9, 11, 1, 3, 5);
         assertElements(column.getColumns(2), 5, 11, 17, 23);
+    }
+
+    @Test
+    void aNumberCanBePutAtListedIndices() {
+        INDArray matrix = counting(3, 3).put(new INDArrayIndex[] {indices(0, 2), interval(1, 3)}, -1);
+        assertElements(matrix, 0, -1, -1, 3, 4, 5, 6, -1, -1);
     }
 
     @Test
