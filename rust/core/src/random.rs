@@ -25,6 +25,17 @@ impl RandomState {
         f32::from_bits(1f32.to_bits() | (self.bits(index) >> 9)) - 1.0
     }
 
+    /// The draw at `index` as an INT that is not negative.
+    pub fn int(self, index: u64) -> i32 {
+        fold(self.bits(index).into(), i32::MAX as u64) as i32
+    }
+
+    /// The draw at `index` as a LONG that is not negative.
+    pub fn long(self, index: u64) -> i64 {
+        let (high, low) = (self.bits(index), self.bits(index.rotate_left(32)));
+        fold(u64::from(high) << 32 | u64::from(low), i64::MAX as u64) as i64
+    }
+
     /// The state that follows an op that drew `draws` numbers.
     #[must_use]
     pub fn advanced(self, draws: u64) -> RandomState {
@@ -33,4 +44,9 @@ impl RandomState {
         let next = u64::from(mixed.rotate_left(13)) << 32 | u64::from(low.rotate_left(26) ^ mixed ^ (mixed << 9));
         RandomState { root: self.root, node: next ^ draws ^ 0xDEAD_BEEF }
     }
+}
+
+/// Folds bits into `0..=most` as nd4j-native does.
+fn fold(bits: u64, most: u64) -> u64 {
+    if bits <= most { bits } else { bits % most }
 }

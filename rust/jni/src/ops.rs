@@ -133,27 +133,16 @@ unsafe fn draw<T>(address: jlong, value: impl FnOnce(RandomState) -> T) -> Resul
 const SINGLE_DRAW_INDEX: u64 = 1;
 const SINGLE_DRAW_STEP: u64 = 0xDEAD_BEEF;
 
-/// Folds bits into `0..=most` as nd4j-native does.
-fn fold(bits: u64, most: u64) -> u64 {
-    if bits <= most { bits } else { bits % most }
-}
-
 #[unsafe(no_mangle)]
 extern "system" fn Java_org_nd4j_nativeblas_RustOps_nextInt(mut env: EnvUnowned, _: JClass, state: jlong) -> jint {
-    let value = |state: RandomState| fold(state.bits(SINGLE_DRAW_INDEX).into(), jint::MAX as u64) as jint;
     // SAFETY: `RustRandom` passes its own state, and stays reachable until we return.
-    guard(&mut env, || unsafe { draw(state, value) })
+    guard(&mut env, || unsafe { draw(state, |state| state.int(SINGLE_DRAW_INDEX)) })
 }
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_org_nd4j_nativeblas_RustOps_nextLong(mut env: EnvUnowned, _: JClass, state: jlong) -> jlong {
-    let value = |state: RandomState| {
-        let high = u64::from(state.bits(SINGLE_DRAW_INDEX));
-        let low = u64::from(state.bits(SINGLE_DRAW_INDEX.rotate_left(32)));
-        fold(high << 32 | low, jlong::MAX as u64) as jlong
-    };
     // SAFETY: as for `nextInt`.
-    guard(&mut env, || unsafe { draw(state, value) })
+    guard(&mut env, || unsafe { draw(state, |state| state.long(SINGLE_DRAW_INDEX)) })
 }
 
 #[unsafe(no_mangle)]
