@@ -25,9 +25,10 @@ pub(super) const OPS: &[Op] = &[
     op("Pow", SIGNATURE, |call| binary(call, &power(call)?)),
     op("tf_atan2", "y, x -> angle", |call| binary(call, &|y, x| y.atan2(x))),
     op("assign", SIGNATURE, assign).also(&["copy", "set"]),
+    op("axpy", "x, y, a?; t: a? -> z", axpy),
 ];
 
-pub(super) fn binary(call: &Call, formula: &dyn Binary) -> Result<Planned> {
+fn binary(call: &Call, formula: &dyn Binary) -> Result<Planned> {
     plan_binary(call, call.numeric_input(0, "x")?, call.numeric_input(1, "y")?, formula)
 }
 
@@ -41,6 +42,14 @@ fn division(call: &Call, divisor: usize, formula: &dyn Binary) -> Result<Planned
 fn assign(call: &Call) -> Result<Planned> {
     let (x, y) = (call.input(0, "x")?, call.input(1, "y")?);
     call.plan_direct(broadcast_spec(call, x.dtype(), x, y)?, |z| z.assign(y))
+}
+
+/// `a · x + y`. `a` is 1 unless it is given.
+fn axpy(call: &Call) -> Result<Planned> {
+    let x = call.float_input(0, "x")?;
+    let y = call.float_input(1, "y")?.expect_shape("y", x.shape())?;
+    let a = call.inputs.get(2).map_or(Ok(call.real_or(0, 1.0)), |a| a.item("a"))?;
+    plan_binary(call, x, y, &|x, y| x.mul_add(a, y))
 }
 
 pub(crate) fn add<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {

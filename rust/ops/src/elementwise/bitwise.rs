@@ -1,7 +1,43 @@
 //! Operations on the bits of integers.
 
-use super::formula::{Binary, binary_formula};
+use super::formula::{Binary, aligned, apply, binary_formula, plan_binary};
 use crate::prelude::*;
+
+pub(super) const OPS: &[Op] = &[
+    op("bitwise_and", "x, y -> z", |call| bitwise(call, &and)),
+    op("bitwise_or", "x, y -> z", |call| bitwise(call, &or)),
+    op("bitwise_xor", "x, y -> z", |call| bitwise(call, &xor)),
+    op("shift_bits", "x, count -> z", |call| bitwise(call, &shift_left)),
+    op("rshift_bits", "x, count -> z", |call| bitwise(call, &shift_right)),
+    op("cyclic_shift_bits", "x, count -> z", |call| bitwise(call, &rotate_left(call)?)),
+    op("cyclic_rshift_bits", "x, count -> z", |call| bitwise(call, &rotate_right(call)?)),
+    op("toggle_bits", "xs... -> ys...", toggle),
+    op("bits_hamming_distance", "x, y -> count", hamming_distance),
+];
+
+fn bitwise(call: &Call, formula: &dyn Binary) -> Result<Planned> {
+    plan_binary(call, call.integer_input(0, "x")?, call.integer_input(1, "y")?, formula)
+}
+
+/// Flips every bit of each input.
+fn toggle(call: &Call) -> Result<Planned> {
+    let specs = (0..call.inputs.len()).map(|position| call.integer_input(position, "x").map(Spec::like));
+    call.plan_many(&specs.collect::<Result<Vec<_>>>()?, |ys| {
+        call.inputs.iter().zip(ys).try_for_each(|(x, y)| apply(y, x, &|x| x ^ -1))
+    })
+}
+
+/// The number of bits in which two arrays of one type and length differ.
+fn hamming_distance(call: &Call) -> Result<Planned> {
+    let (x, y) = (call.integer_input(0, "x")?, call.integer_input(1, "y")?);
+    ensure!(x.dtype() == y.dtype() && x.len() == y.len(), "x and y must agree in type and length, not {x:?} and {y:?}");
+    // A negative number is widened with copies of its sign bit, which must not count.
+    let own_bits = (u64::MAX >> (64 - 8 * x.dtype().size())) as i64;
+    call.plan_direct(Spec::new(DType::I64, &[]), |count| {
+        let y = aligned(y, x)?;
+        reduce_into(Reduction::Sum, [count], [x, &y], |[x, y]| [((x ^ y) & own_bits).count_ones()])
+    })
+}
 
 pub(crate) fn and<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     x & y

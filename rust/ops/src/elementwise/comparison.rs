@@ -1,6 +1,6 @@
-//! Comparisons, and tests of single values.
+//! Comparisons, logic, and tests of single values.
 
-use super::formula::{Binary, broadcast_spec, combine};
+use super::formula::{Binary, broadcast_spec, combine, plan_binary, plan_unary};
 use crate::prelude::*;
 
 const SIGNATURE: &str = "x, y -> holds";
@@ -12,12 +12,61 @@ pub(super) const OPS: &[Op] = &[
     op("less_equal", SIGNATURE, |call| compare(call, &less_or_equal)),
     op("greater", SIGNATURE, |call| compare(call, &greater)),
     op("greater_equal", SIGNATURE, |call| compare(call, &greater_or_equal)),
+    op("eq_scalar", SIGNATURE, |call| compare_first(call, &equal)).also(&["Equals"]),
+    op("neq_scalar", SIGNATURE, |call| compare_first(call, &not_equal)).also(&["NotEquals", "notequals"]),
+    op("lt_scalar", SIGNATURE, |call| compare_first(call, &less)),
+    op("lte_scalar", SIGNATURE, |call| compare_first(call, &less_or_equal)).also(&["LessOrEquals", "lessorequals"]),
+    op("gt_scalar", SIGNATURE, |call| compare_first(call, &greater)),
+    op("gte_scalar", SIGNATURE, |call| compare_first(call, &greater_or_equal))
+        .also(&["GreaterOrEquals", "greaterOrEquals"]),
+    op("boolean_and", SIGNATURE, |call| join(call, &|x, y| x.and(y))),
+    op("boolean_or", SIGNATURE, |call| join(call, &|x, y| x.or(y))),
+    op("boolean_xor", SIGNATURE, |call| join(call, &|x, y| (!x).ne(!y))),
+    op("boolean_not", "x -> holds", |call| plan_unary(call, truth_values(call, "x")?, &|x| !x)),
+    op("select", "condition, x, y -> z", select),
 ];
 
 /// Compares `x` and `y`, which are broadcast against each other.
 fn compare(call: &Call, formula: &dyn Binary) -> Result<Planned> {
     let (x, y) = (call.numeric_input(0, "x")?, call.numeric_input(1, "y")?);
     call.plan_direct(broadcast_spec(call, DType::Bool, x, y)?, |holds| combine(holds, x, y, formula))
+}
+
+/// Compares the first element of `x` with the first of `y`.
+fn compare_first(call: &Call, formula: &dyn Binary) -> Result<Planned> {
+    let first = |position, name| {
+        let array = call.numeric_input(position, name)?;
+        ensure!(!array.is_empty(), "{name} must have an element, but has shape {:?}", array.shape());
+        (0..array.rank()).try_fold(array.clone(), |array, _| array.select(0, 0))
+    };
+    let (x, y) = (first(0, "x")?, first(1, "y")?);
+    call.plan_direct(Spec::new(DType::Bool, &[]), |holds| combine(holds, &x, &y, formula))
+}
+
+/// Joins truth values of any type, in the type of `x`.
+fn join(call: &Call, formula: &dyn Binary) -> Result<Planned> {
+    plan_binary(call, call.numeric_input(0, "x")?, call.numeric_input(1, "y")?, formula)
+}
+
+fn truth_values<'a>(call: &Call<'a>, name: &str) -> Result<&'a Tensor> {
+    let values = call.input(0, name)?;
+    ensure!(values.dtype() == DType::Bool, "{name} (input 0) must be BOOL, but is {}", values.dtype());
+    Ok(values)
+}
+
+/// `x` where the condition holds, else `y`. It has a value for each element, for each index of axis 0, or for all.
+fn select(call: &Call) -> Result<Planned> {
+    let (condition, x) = (truth_values(call, "condition")?, call.numeric_input(1, "x")?);
+    let y = call.numeric_input(2, "y")?.expect_shape("y", x.shape())?;
+    let condition = if condition.shape() == x.shape() {
+        condition.clone()
+    } else {
+        let fits = condition.len() == 1 || x.shape().first() == Some(&condition.len());
+        ensure!(fits, "a condition of shape {:?} does not fit x of shape {:?}", condition.shape(), x.shape());
+        let shape: Dims = (0..x.rank()).map(|axis| if axis == 0 { condition.len() } else { 1 }).collect();
+        condition.reshape(&shape)?
+    };
+    call.plan_direct(Spec::like(x), |z| z.compute([&condition, x, y], |[condition, x, y]| condition.select(x, y)))
 }
 
 pub(crate) fn equal<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {

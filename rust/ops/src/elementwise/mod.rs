@@ -1,12 +1,28 @@
 //! Arithmetic, comparisons, activations and other element-wise ops.
 
 pub(crate) mod activation;
+mod activation_ops;
 pub(crate) mod arithmetic;
 pub(crate) mod bitwise;
+mod clip;
 pub(crate) mod comparison;
 pub(crate) mod condition;
 pub(crate) mod formula;
+mod gradient;
+mod merge;
+mod quantisation;
+mod special;
 
 use crate::prelude::*;
 
-pub(crate) const OPS: &[&[Op]] = &[arithmetic::OPS, comparison::OPS];
+pub(crate) const OPS: &[&[Op]] = &[
+    activation_ops::OPS,
+    arithmetic::OPS,
+    bitwise::OPS,
+    clip::OPS,
+    comparison::OPS,
+    gradient::OPS,
+    merge::OPS,
+    quantisation::OPS,
+    special::OPS,
+];

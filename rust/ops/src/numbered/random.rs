@@ -5,6 +5,7 @@ use crate::elementwise::formula::{aligned, apply};
 use crate::prelude::*;
 use crate::random::distribution::{self, Normal};
 use crate::random::draws::Draws;
+use crate::random::search;
 
 pub(super) const RANDOM: Rows = rows!("x?, y?; t: parameters... -> z", |call| fill {
     0 UniformDistribution => uniform,
@@ -86,7 +87,7 @@ fn choice(call: &Call, draws: &Draws, z: &Tensor) -> Result {
     let (source, probabilities) = (call.numeric_input(0, "source")?, call.float_input(1, "probabilities")?);
     let count = source.len();
     ensure!(count > 0 && probabilities.len() == count, "{count} values have {} probabilities", probabilities.len());
-    let picks = distribution::categories(&probabilities.reshape(&[count])?, &draws.uniform()?.reshape(&[z.len()])?)?;
+    let picks = search::categories(&probabilities.reshape(&[count])?, &draws.uniform()?.reshape(&[z.len()])?)?;
     source.reshape(&[count])?.take_into(&picks, 0, z)
 }
 
@@ -150,14 +151,21 @@ fn inverse_exponential(call: &Call, draws: &Draws, z: &Tensor) -> Result {
     apply(z, aligned(call.inputs.first().unwrap_or(&uniform), z)?.as_ref(), &|level| (-level).log1p() / -rate)
 }
 
-/// The probability of a count below `x`.
-fn poisson(call: &Call, _: &Draws, z: &Tensor) -> Result {
+/// The probability of a count below `x`, or else a sample.
+fn poisson(call: &Call, draws: &Draws, z: &Tensor) -> Result {
     let rate = call.real(0, "rate")?;
-    apply(z, aligned(call.input(0, "x")?, z)?.as_ref(), &|x| x.lt(1.0).select(0.0, x.floor().igammac(rate)))
+    match call.inputs.first() {
+        Some(x) => apply(z, aligned(x, z)?.as_ref(), &|x| x.lt(1.0).select(0.0, x.floor().igammac(rate))),
+        None => search::poisson(draws, &Tensor::full(call.device, DType::F64, &[], rate)?, z),
+    }
 }
 
-/// The distribution function at `x`.
-fn gamma(call: &Call, _: &Draws, z: &Tensor) -> Result {
+/// The distribution function at `x`, or else a sample.
+fn gamma(call: &Call, draws: &Draws, z: &Tensor) -> Result {
     let (shape, rate) = (call.real(0, "shape")?, call.real(1, "rate")?);
-    apply(z, aligned(call.input(0, "x")?, z)?.as_ref(), &|x| x.constant(shape).igamma(x.max(0.0) * rate))
+    let scalar = |value: f64| Tensor::full(call.device, DType::F64, &[], value);
+    match call.inputs.first() {
+        Some(x) => apply(z, aligned(x, z)?.as_ref(), &|x| x.constant(shape).igamma(x.max(0.0) * rate)),
+        None => search::gamma(draws, &scalar(shape)?, &scalar(rate)?, z),
+    }
 }

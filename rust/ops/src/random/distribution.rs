@@ -2,8 +2,6 @@
 
 use std::f64::consts::TAU;
 
-use nd4j_core::{ScanOrder, Scanned};
-
 use super::draws::Draws;
 use crate::elementwise::formula::{Unary, aligned, apply};
 use crate::prelude::*;
@@ -40,27 +38,6 @@ pub(crate) fn binomial(
             successes.compute(inputs, |[successes, draw, probability]| successes + draw.lt(probability))
         })
     })
-}
-
-/// For each level, the first category at which the running sum of the weights reaches it, or else the last.
-///
-/// Categories and levels lie along the last axis. The search halves its step, so each pass serves all levels.
-pub(crate) fn categories(weights: &Tensor, levels: &Tensor) -> Result<Tensor> {
-    let axis = weights.rank() - 1;
-    let last = weights.shape()[axis] as i64 - 1;
-    let sums = weights.like(weights.dtype().widened())?;
-    weights.scan_into(Scanned::Sum, ScanOrder::Inclusive, axis, &sums)?;
-    let passed = Tensor::full(weights.device(), DType::I64, levels.shape(), 0)?;
-    let (probe, reached) = (passed.scratch(levels.shape())?, sums.scratch(levels.shape())?);
-    for power in (0..i64::BITS - last.leading_zeros()).rev() {
-        let step = 1i64 << power;
-        probe.compute([&passed], |[passed]| (passed + (step - 1)).min(last))?;
-        sums.gather_into(&probe, axis, &reached)?;
-        passed.compute([&passed, &reached, levels], |[passed, reached, level]| {
-            reached.lt(level).mul_add(step, passed).min(last)
-        })?;
-    }
-    Ok(passed)
 }
 
 /// A normal distribution.

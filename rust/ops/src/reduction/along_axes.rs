@@ -28,6 +28,9 @@ pub(super) const OPS: &[Op] = &[
     op("argmin", FIND, |call| find(call, &position_of_least)),
     op("argamax", FIND, |call| find(call, &position_of_greatest_magnitude)),
     op("argamin", FIND, |call| find(call, &position_of_least_magnitude)),
+    op("ismax", "x; i: axes... -> marks", mark_greatest).also(&["IsMax"]),
+    op("norm", "x, axes?; i: axes...; t: mode, p? -> y", norm),
+    op("zero_fraction", "x -> fraction", zero_fraction),
 ];
 
 /// The axes of `x` in input `position` or, if there is none, in the integer arguments.
@@ -39,7 +42,7 @@ pub(super) fn reduced_axes(call: &Call, x: &Tensor, position: usize) -> Result<D
 }
 
 /// A switch that callers give as a boolean argument or, if there are none, as a real one.
-pub(super) fn flag(call: &Call, position: usize) -> bool {
+fn flag(call: &Call, position: usize) -> bool {
     if call.bools.is_empty() { call.real_or(position, 0.0) != 0.0 } else { call.bool_or(position, false) }
 }
 
@@ -77,13 +80,39 @@ fn find(call: &Call, statistic: &dyn Statistic) -> Result<Planned> {
     plan_statistic(call, spec, x, &axes, statistic)
 }
 
+/// 1 at the first greatest element of each tensor along the axes, else 0.
+fn mark_greatest(call: &Call) -> Result<Planned> {
+    let x = call.numeric_input(0, "x")?;
+    let axes = axes(call.ints, x.rank())?;
+    call.plan_direct(Spec::like(x), |marks| {
+        let greatest = x.reduce(Reduction::ArgMax, &axes)?;
+        marks.compute([&positions(x, &greatest)?, &greatest], |[position, greatest]| position.eq(greatest))
+    })
+}
+
+/// Mode 0 is Frobenius's norm, 1 and 3 the Euclidean, 2 the sum and 4 the greatest of magnitudes. The rest are p-norms.
+fn norm(call: &Call) -> Result<Planned> {
+    let (x, mode) = (call.numeric_input(0, "x")?, call.real(0, "mode")?);
+    let axes = reduced_axes(call, x, 1)?;
+    let p_norm = norm_p(call.real_or(1, mode));
+    let statistic: &dyn Statistic = match mode as i64 {
+        0 if axes.len() != 2 => bail!("Frobenius's norm needs two axes, not {axes:?}"),
+        0 | 1 | 3 => &norm2,
+        2 => &norm1,
+        4 => &greatest_magnitude,
+        _ => &p_norm,
+    };
+    // With no axes named, nd4j-native's result is FLOAT whatever the input is.
+    let dtype = if call.ints.is_empty() && call.inputs.len() == 1 { DType::F32 } else { floating(x.dtype()) };
+    plan_statistic(call, Spec::new(dtype, &reduced_shape(x.shape(), &axes, false)), x, &axes, statistic)
+}
+
+fn zero_fraction(call: &Call) -> Result<Planned> {
+    let x = call.numeric_input(0, "x")?;
+    call.plan_direct(Spec::new(DType::F64, &[]), |fraction| fold(Reduction::Mean, x, fraction, &|x| !x))
+}
+
 /// Plans a statistic over `axes` of `x`. `spec` may keep those axes or not.
-pub(super) fn plan_statistic(
-    call: &Call,
-    spec: Spec,
-    x: &Tensor,
-    axes: &[usize],
-    statistic: &dyn Statistic,
-) -> Result<Planned> {
+fn plan_statistic(call: &Call, spec: Spec, x: &Tensor, axes: &[usize], statistic: &dyn Statistic) -> Result<Planned> {
     call.plan_direct(spec, |output| output.write_reshaped(&kept_shape(x.shape(), axes), |output| statistic(x, output)))
 }

@@ -1,0 +1,37 @@
+//! What the updaters share: reading settings, and making a step in one pass.
+
+use crate::elementwise::formula::input_or_real;
+use crate::prelude::*;
+
+/// The named settings: scalar inputs after the first `arrays`, or else the real arguments.
+///
+/// Each is rounded as the arithmetic will round it, so that a decay and its complement add up to 1.
+pub(super) fn settings<const N: usize>(call: &Call, arrays: usize, names: [&str; N]) -> Result<[f64; N]> {
+    let single = call.input(0, "gradient")?.dtype() != DType::F64;
+    let mut values = [0.0; N];
+    for (position, (value, name)) in values.iter_mut().zip(names).enumerate() {
+        let exact = input_or_real(call, arrays + position, position, name)?;
+        *value = if single { f64::from(exact as f32) } else { exact };
+    }
+    Ok(values)
+}
+
+/// Plans a step. The formula turns the gradient and the states into the update and the new states.
+pub(super) fn plan_step<const N: usize>(
+    call: &Call,
+    formula: impl for<'a> FnOnce([Expr<'a>; N]) -> [Expr<'a>; N],
+) -> Result<Planned> {
+    let gradient = call.float_input(0, "gradient")?;
+    let mut inputs = [gradient; N];
+    for (position, state) in inputs.iter_mut().enumerate().skip(1) {
+        *state = call.float_input(position, "a state")?.expect_shape("each state", gradient.shape())?;
+    }
+    call.plan_many_direct(&inputs.map(Spec::like), |outputs| {
+        map_into(std::array::from_fn(|position| &outputs[position]), inputs, formula)
+    })
+}
+
+/// The next value of a running average.
+pub(super) fn decayed<'a>(average: Expr<'a>, decay: f64, value: Expr<'a>) -> Expr<'a> {
+    average.mul_add(decay, value * (1.0 - decay))
+}
