@@ -1,3 +1,4 @@
 //! Algorithms that are sequential by nature, on slices.
 
+pub mod hash;
 pub mod npy;

@@ -23,7 +23,7 @@ pub(crate) fn count_true(mask: &Tensor) -> Result<usize> {
 }
 
 /// For each element of `mask`, in row-major order, how many before it are not zero.
-fn true_before(mask: &Tensor) -> Result<Tensor> {
+pub(super) fn true_before(mask: &Tensor) -> Result<Tensor> {
     let counts = Tensor::uninitialised(mask.device(), DType::I64, mask.shape())?;
     counts.compute([mask], |[mask]| mask.ne(0))?;
     let counts = flat(&counts)?;

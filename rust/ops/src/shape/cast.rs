@@ -2,6 +2,7 @@
 
 use nd4j_core::{Layout, Strides};
 
+use super::copying::numeric;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -58,8 +59,7 @@ fn cast_to(call: &Call, dtype: DType) -> Result<Planned> {
 /// The bytes of `x` as another type. A narrower type adds a last axis, and a wider one takes it away.
 fn bitcast(call: &Call) -> Result<Planned> {
     let x = call.numeric_input(0, "x")?;
-    let dtype = DType::from_code(call.int(0, "type")?)?;
-    ensure!(dtype != DType::Utf8, "type must be numeric, but is {dtype}");
+    let dtype = numeric(DType::from_code(call.int(0, "type")?)?)?;
     let (from, to) = (x.dtype().size(), dtype.size());
     let mut shape = Dims::from_slice(x.shape());
     if from > to && !x.is_empty() {

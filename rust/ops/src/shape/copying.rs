@@ -76,3 +76,14 @@ pub(crate) fn leading_order(values: &[i64]) -> (Option<Order>, &[i64]) {
         None => (None, values),
     }
 }
+
+/// `dtype`, which the caller chose for an array of numbers.
+pub(crate) fn numeric(dtype: DType) -> Result<DType> {
+    ensure!(dtype != DType::Utf8, "type must be numeric, but is {dtype}");
+    Ok(dtype)
+}
+
+/// `rows` followed by the lengths `rest`.
+pub(crate) fn with_rows(rows: usize, rest: &[usize]) -> Dims {
+    [rows].into_iter().chain(rest.iter().copied()).collect()
+}

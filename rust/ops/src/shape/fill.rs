@@ -2,8 +2,10 @@
 
 use nd4j_core::Combine;
 
-use super::copying::{leading_order, order_named, with_shaped_outputs};
+use super::copying::{leading_order, numeric, order_named, with_shaped_outputs};
+use super::matrix::diagonals;
 use crate::Order;
+use crate::indexing::indices::extremes;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -14,6 +16,7 @@ pub(super) const OPS: &[Op] = &[
     op("create", "shape; i: order, type?; b: initialise?; d: type? -> y", create),
     op("eye", "sizes...; i: order?, rows?, columns?, batch...; t: type?; d: type? -> y", eye),
     op("onehot", "indices, depth?, on?, off?; i: axis?, depth?; t: on?, off?; d: type? -> y", one_hot),
+    op("sequence_mask", "lengths, width?; i: width?, type?; d: type? -> mask", sequence_mask),
 ];
 
 /// Plans an array that holds the call's value: input 1, or else its first real, integer or boolean argument.
@@ -77,11 +80,11 @@ fn eye(call: &Call) -> Result<Planned> {
         &[rows] => Dims::from_slice(&[rows, rows]),
         [rows, columns, batch @ ..] => batch.iter().chain([rows, columns]).copied().collect(),
     };
-    let dtype = call.reals.first().map_or(Ok(call.dtype_or(0, DType::F32)), |&code| DType::from_code(code as i64))?;
-    ensure!(dtype != DType::Utf8, "type must be numeric, but is {dtype}");
+    let dtype =
+        numeric(call.reals.first().map_or(Ok(call.dtype_or(0, DType::F32)), |&code| DType::from_code(code as i64))?)?;
     call.plan_direct(Spec { order: order.unwrap_or(Order::RowMajor), ..Spec::new(dtype, &shape) }, |y| {
         y.fill(0)?;
-        y.diagonal(y.rank() - 2, y.rank() - 1)?.fill(1)
+        diagonals(y)?.fill(1)
     })
 }
 
@@ -101,8 +104,7 @@ fn one_hot(call: &Call) -> Result<Planned> {
         [_, _, on, off, ..] => (on.item("on")?, off.item("off")?),
         _ => (call.real_or(0, 1.0), call.real_or(1, 0.0)),
     };
-    let dtype = call.dtype_or(0, DType::F32);
-    ensure!(dtype != DType::Utf8, "type must be numeric, but is {dtype}");
+    let dtype = numeric(call.dtype_or(0, DType::F32))?;
     let mut shape = Dims::from_slice(indices.shape());
     shape.insert(along, depth as usize);
     with_shaped_outputs(call).plan(Spec::new(dtype, &shape), |y| {
@@ -111,5 +113,24 @@ fn one_hot(call: &Call) -> Result<Planned> {
         let marks = map_as(DType::F64, [&indices, &inside], |[index, inside]| index.eq(inside).select(on, off))?;
         y.fill(off)?;
         y.scatter(Combine::Assign, &marks, &inside, along)
+    })
+}
+
+/// A new last axis that is true for the first `lengths` places. It has `width` places, or more if a length needs them.
+///
+/// The type is BOOL by default. If `width` is an input, the first integer argument is the type's code.
+fn sequence_mask(call: &Call) -> Result<Planned> {
+    let counts = call.numeric_input(0, "lengths")?.cast(DType::I64)?;
+    let (width, code) = match call.inputs.get(1) {
+        Some(width) => (width.item("width")?, call.ints.first()),
+        None => (call.int_or(0, 0), call.ints.get(1)),
+    };
+    let dtype = code.map_or(Ok(call.dtype_or(0, DType::Bool)), |&code| DType::from_code(code))?;
+    let (_, longest) = extremes(&counts)?.unwrap_or_default();
+    let mut shape = Dims::from_slice(counts.shape());
+    shape.push(width.max(longest).max(0) as usize);
+    call.plan_direct(Spec::new(numeric(dtype)?, &shape).ordered_like(&counts), |mask| {
+        let last = counts.rank();
+        mask.compute([&mask.coordinate(last)?, &counts.insert_axis(last)?], |[place, count]| place.lt(count))
     })
 }

@@ -1,5 +1,6 @@
 //! Ops that make, rearrange, join or cut arrays.
 
+mod blocks;
 mod cast;
 pub(crate) mod copying;
 mod fill;
@@ -11,12 +12,13 @@ mod reshape;
 mod reverse;
 mod sequence;
 mod slice;
-mod split;
-mod tile;
+pub(crate) mod split;
+pub(crate) mod tile;
 
 use crate::prelude::*;
 
 pub(crate) const OPS: &[&[Op]] = &[
+    blocks::OPS,
     cast::OPS,
     fill::OPS,
     join::OPS,

@@ -2,7 +2,7 @@
 
 use nd4j_core::Element;
 
-use super::copying::first_element;
+use super::copying::{first_element, numeric};
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -11,7 +11,7 @@ pub(super) const OPS: &[Op] = &[
 ];
 
 fn plan_reals(call: &Call, dtype: DType, count: usize, start: f64, step: f64) -> Result<Planned> {
-    ensure!(dtype != DType::Utf8, "type must be numeric, but is {dtype}");
+    numeric(dtype)?;
     call.plan_direct(Spec::new(dtype, &[count]), |y| {
         // A formula with only integer operands would truncate the step.
         let computed = if y.dtype().is_float() { y.dtype() } else { DType::F64 };
@@ -53,8 +53,7 @@ fn integer_range(call: &Call, dtype: DType, [start, limit, step]: [i64; 3]) -> R
     let arrives = start == limit || step.cmp(&0) == limit.cmp(&start);
     ensure!(arrives, "steps of {step} do not lead from {start} to {limit}");
     let count = limit.abs_diff(start).div_ceil(step.unsigned_abs().max(1)) as usize;
-    let dtype = call.dtype_or(0, dtype);
-    ensure!(dtype != DType::Utf8, "type must be numeric, but is {dtype}");
+    let dtype = numeric(call.dtype_or(0, dtype))?;
     call.plan_direct(Spec::new(dtype, &[count]), |y| y.compute([&y.coordinate(0)?], |[index]| index * step + start))
 }
 

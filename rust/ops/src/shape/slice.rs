@@ -21,6 +21,7 @@ pub(super) const OPS: &[Op] = &[
          -> x_gradient",
         strided_slice_bp,
     ),
+    op("create_view", "x, subscripts... -> y", create_view),
 ];
 
 /// Plans zeros in the shape of `x`, with `gradient` in the part that `select` picks.
@@ -151,14 +152,14 @@ fn subscripted(x: &Tensor, subscripts: &[Subscript]) -> Result<Tensor> {
 }
 
 /// `x` fixed at `index` of `axis`. A negative index counts from the end.
-pub(super) fn point(x: &Tensor, axis: usize, index: i64) -> Result<Tensor> {
+fn point(x: &Tensor, axis: usize, index: i64) -> Result<Tensor> {
     let length = x.length_of(axis)? as i64;
     ensure!((-length..length).contains(&index), "index {index} is out of range for an axis of length {length}");
     x.select(axis, index.rem_euclid(length) as usize)
 }
 
 /// `begin:end:step` along `axis`, as in NumPy: negative bounds count from the end, and all are clamped.
-pub(super) fn range(x: &Tensor, axis: usize, begin: Option<i64>, end: Option<i64>, step: i64) -> Result<Tensor> {
+fn range(x: &Tensor, axis: usize, begin: Option<i64>, end: Option<i64>, step: i64) -> Result<Tensor> {
     ensure!(step != 0, "a stride must not be 0");
     let length = x.length_of(axis)? as i64;
     let (first, past) = if step > 0 { (0, length) } else { (length - 1, -1) };
@@ -186,4 +187,26 @@ fn strided_slice_bp(call: &Call) -> Result<Planned> {
     let (x, gradient) = (call.numeric_input(0, "x")?, call.numeric_input(1, "gradient")?);
     let subscripts = subscripts(call, &call.inputs[2..])?;
     plan_embedded(call, x, gradient, |x| subscripted(x, &subscripts))
+}
+
+/// A copy of the part of `x` that `subscripts` pick. Each is a vector from one of `CreateView`'s factory methods.
+fn create_view(call: &Call) -> Result<Planned> {
+    const POINT: i64 = 0;
+    const INTERVAL: i64 = 1;
+    const ALL: i64 = 2;
+    const NEW_AXIS: i64 = 3;
+    let x = call.input(0, "x")?;
+    let decoded = |encoded: &Tensor| match encoded.to_vec::<i64>()?[..] {
+        [POINT, _, _, index, ..] => Ok(Subscript::Index(index)),
+        [INTERVAL, _, _, begin, end, step, inclusive] => {
+            let past = if inclusive > 0 { end.saturating_add(step.signum()) } else { end };
+            // One past the last or the first element would count from the wrong end.
+            Ok(Subscript::Range { begin: Some(begin), end: ((past < 0) == (end < 0)).then_some(past), step })
+        }
+        [ALL, ..] => Ok(Subscript::Range { begin: None, end: None, step: 1 }),
+        [NEW_AXIS, ..] => Ok(Subscript::NewAxis),
+        ref other => bail!("{other:?} does not encode a subscript"),
+    };
+    let subscripts: Vec<Subscript> = call.inputs[1..].iter().map(decoded).collect::<Result<_>>()?;
+    call.plan_copies(&[subscripted(x, &subscripts)?])
 }

@@ -12,6 +12,7 @@ pub(super) const OPS: &[Op] = &[
     op("tile_to_shape_bp", "x, gradient; i: shape... -> x_gradient", tile_to_shape_bp),
     op("broadcast_to", "x, shape -> y", broadcast_to),
     op("repeat", "x, repeats?; i: repeats..., axis? -> y", repeat),
+    op("meshgrid", "vectors...; i: cartesian? -> grids...", meshgrid),
 ];
 
 /// Two shapes that split each axis into the number of a copy and the position in it.
@@ -38,7 +39,8 @@ impl Tiling {
     }
 }
 
-fn plan_tiled(call: &Call, x: &Tensor, shape: &[usize]) -> Result<Planned> {
+/// Plans as many copies of `x` as fill `shape`.
+pub(crate) fn plan_tiled(call: &Call, x: &Tensor, shape: &[usize]) -> Result<Planned> {
     let tiling = Tiling::new(x.shape(), shape)?;
     let spec = Spec::new(x.dtype(), shape).ordered_like(x);
     call.plan_direct(spec, |y| y.reshape(&tiling.repeated)?.assign(&x.reshape(&tiling.once)?))
@@ -118,5 +120,23 @@ fn repeat(call: &Call) -> Result<Planned> {
         let sources = repeats.iter().zip(0i64..).flat_map(|(&count, source)| std::iter::repeat_n(source, count));
         let sources: Vec<i64> = sources.collect();
         x.take_into(&Tensor::from_slice(call.device, &[sources.len()], &sources)?, along, y)
+    })
+}
+
+/// Arrays with an axis for each input, in which grid `k` repeats the elements of input `k` along all the others.
+///
+/// The first two axes change places if `cartesian`, which is the default.
+fn meshgrid(call: &Call) -> Result<Planned> {
+    let swapped = call.int_or(0, 1) != 0 && call.inputs.len() > 1;
+    let own_axis = |input: usize| if swapped && input < 2 { 1 - input } else { input };
+    let shape: Dims = (0..call.inputs.len()).map(|axis| call.inputs[own_axis(axis)].len()).collect();
+    let specs: Vec<Spec> = call.inputs.iter().map(|vector| Spec::new(vector.dtype(), &shape)).collect();
+    call.plan_many(&specs, |grids| {
+        for (input, (grid, vector)) in grids.iter().zip(call.inputs).enumerate() {
+            let mut along = Dims::from_elem(1, shape.len());
+            along[own_axis(input)] = vector.len();
+            grid.assign(&vector.reshape(&along)?)?;
+        }
+        Ok(())
     })
 }
