@@ -22,6 +22,13 @@ impl WindowAxis {
         self.size.saturating_sub(1).saturating_mul(self.dilation).saturating_add(1)
     }
 
+    /// How many taps of the window at `position` fall inside an axis of `length` elements.
+    pub fn taps_inside(&self, position: usize, length: usize) -> usize {
+        let start = position.saturating_mul(self.stride);
+        let taps_before = |edge: usize| edge.saturating_sub(start).div_ceil(self.dilation.max(1)).min(self.size);
+        taps_before(self.padding.saturating_add(length)) - taps_before(self.padding)
+    }
+
     /// The length of an axis of `length` elements, with the padding before it and all that `positions` windows reach.
     fn padded_length(&self, length: usize, positions: usize) -> usize {
         let reach = positions.saturating_sub(1).saturating_mul(self.stride).saturating_add(self.extent());

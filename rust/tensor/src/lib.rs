@@ -4,18 +4,23 @@
 //! write through a shared reference. Those methods give the result that a copy would when an input overlaps the output.
 #![forbid(unsafe_code)]
 
+mod convolution;
 mod creation;
 mod index;
 mod map;
 pub mod network;
 mod order;
+mod pooling;
 mod product;
 mod reduce;
 mod tensor;
 mod transfer;
 mod views;
+mod windows;
 
+pub use convolution::{convolve, convolve_backward_input, convolve_backward_weights};
 pub use map::{map, map_as, map_into, map_slices};
+pub use pooling::{dilate, max_pool_labels, pool, pool_backward};
 pub use product::{gemm, product_shape};
 pub use reduce::{kept_shape, reduce, reduce_into, reduced_shape};
 pub use tensor::Tensor;
