@@ -16,6 +16,7 @@ mod samples;
 mod scan;
 mod simd;
 mod sort;
+mod spatial;
 mod tile;
 mod unfold;
 mod vector;
@@ -32,7 +33,5 @@ struct Cpu;
 pub fn device() -> &'static dyn Device {
     &Cpu
 }
-
-impl nd4j_core::fast::SpatialPaths for Cpu {}
 
 impl nd4j_core::fast::NetworkPaths for Cpu {}

@@ -16,8 +16,8 @@ use nd4j_core::{DType, Layout, Loops, Result, View, bail, ensure};
 
 use self::blocked::Blocking;
 use self::kernel::{ROW_GROUP, Registers};
-pub(crate) use self::matrix::Matrix;
-pub(crate) use self::packed::Packed;
+pub(crate) use self::matrix::{Matrix, blocks, even_size};
+pub(crate) use self::packed::{Packed, rows_of};
 use crate::memory::Scratch;
 use crate::pool;
 use crate::vector::Lanes;
