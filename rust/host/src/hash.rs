@@ -7,17 +7,24 @@ fn polynomial(words: impl IntoIterator<Item = i64>) -> i64 {
     words.into_iter().fold(1, |hash: i64, word| hash.wrapping_mul(31).wrapping_add(word))
 }
 
-/// The hash of an array's elements, each widened to a word.
-///
-/// Blocks of words are hashed, then blocks of those hashes, until one block would hold them all; the first of them is
-/// the answer. The blocks of a level start as far apart as there are blocks.
-pub fn array_hash(words: &[i64]) -> i64 {
-    let count = words.len().div_ceil(BLOCK);
-    let block = |number: usize| polynomial(words.iter().skip(number.saturating_mul(count)).take(BLOCK).copied());
-    if count <= BLOCK { block(0) } else { array_hash(&(0..count).map(block).collect::<Vec<_>>()) }
+/// One level of an array's hash, from a word for each element.
+pub enum Level {
+    /// The array's hash.
+    Last(i64),
+    /// The hashes of its blocks, which are hashed in turn as an array of the same type.
+    Blocks(Vec<i64>),
 }
 
-/// The word that stands for a string in [`array_hash`].
+/// Hashes blocks of words, which start as far apart as there are blocks.
+///
+/// Once one block would hold all their hashes, the first is the answer.
+pub fn hash_level(words: &[i64]) -> Level {
+    let count = words.len().div_ceil(BLOCK);
+    let block = |number: usize| polynomial(words.iter().skip(number.saturating_mul(count)).take(BLOCK).copied());
+    if count <= BLOCK { Level::Last(block(0)) } else { Level::Blocks((0..count).map(block).collect()) }
+}
+
+/// The word that stands for a string.
 pub fn string_hash(string: &str) -> i64 {
     polynomial(string.bytes().map(i64::from))
 }
@@ -28,7 +35,7 @@ mod tests {
 
     #[test]
     fn a_short_array_hashes_as_in_java() {
-        assert_eq!(array_hash(&[]), 1);
-        assert_eq!(array_hash(&[1, 2, 3]), 30817);
+        assert!(matches!(hash_level(&[]), Level::Last(1)));
+        assert!(matches!(hash_level(&[1, 2, 3]), Level::Last(30817)));
     }
 }

@@ -1,6 +1,6 @@
 //! Ops that boil elements down to bits.
 
-use nd4j_host::hash::{array_hash, string_hash};
+use nd4j_host::hash::{Level, hash_level, string_hash};
 
 use crate::prelude::*;
 use crate::text::strings::read_strings;
@@ -11,15 +11,23 @@ pub(super) const OPS: &[Op] =
 /// A LONG that is the same for arrays with the same elements in row-major order.
 fn hashcode(call: &Call) -> Result<Planned> {
     let x = call.input(0, "x")?;
-    call.plan_direct(Spec::new(DType::I64, &[]), |hash| {
-        let words: Vec<i64> = match x.dtype().widened() {
-            DType::Utf8 => read_strings(call, x, "x")?.iter().map(|string| string_hash(string)).collect(),
-            DType::F32 => x.cast(DType::F32)?.bitcast(DType::I32)?.to_vec()?,
-            DType::F64 => x.bitcast(DType::I64)?.to_vec()?,
-            _ => x.to_vec()?,
-        };
-        hash.write(&[array_hash(&words)])
-    })
+    call.plan_direct(Spec::new(DType::I64, &[]), |hash| hash.write(&[array_hash(call, x)?]))
+}
+
+fn array_hash(call: &Call, x: &Tensor) -> Result<i64> {
+    let words: Vec<i64> = match x.dtype().widened() {
+        DType::Utf8 => read_strings(call, x, "x")?.iter().map(|string| string_hash(string)).collect(),
+        DType::F32 => x.cast(DType::F32)?.bitcast(DType::I32)?.to_vec()?,
+        DType::F64 => x.bitcast(DType::I64)?.to_vec()?,
+        _ => x.to_vec()?,
+    };
+    match hash_level(&words) {
+        Level::Last(hash) => Ok(hash),
+        Level::Blocks(hashes) => {
+            let hashes = Tensor::from_slice(call.device, &[hashes.len()], &hashes)?;
+            array_hash(call, &if x.dtype() == DType::Utf8 { hashes } else { hashes.cast(x.dtype())? })
+        }
+    }
 }
 
 /// Packs `x > threshold` along the last axis into UBYTE, highest bit first. BOOL elements are packed as they are.
