@@ -1,0 +1,64 @@
+//! Decompositions and solvers, on faer.
+//!
+//! faer's generic code is large and slow to compile, so no public function here is generic over it: each use is
+//! compiled once, in this crate. The factorisations that are mostly matrix products come in both precisions. The
+//! iterative ones come only in `f64`.
+
+mod band;
+mod lu;
+mod matrix;
+mod qr;
+mod spectrum;
+mod square_root;
+#[cfg(test)]
+mod tests;
+mod triangular;
+
+pub use band::solve_band;
+pub use lu::Lu;
+pub use matrix::Matrix;
+use nd4j_core::Result;
+pub use spectrum::{Eigen, SingularValues, Vectors, eigen, svd, symmetric_eigen};
+pub use square_root::square_root;
+pub use triangular::Triangle;
+
+use crate::Real;
+
+/// The direct factorisations in one precision.
+pub trait Factorise: Real {
+    /// Factorises with partial pivoting. The matrix may be singular, and of any shape.
+    fn lu(matrix: Matrix<Self>) -> Lu<Self>;
+
+    /// The lower Cholesky factor, from the lower triangle; or the order of the first minor that is not positive.
+    fn cholesky(matrix: Matrix<Self>) -> Result<std::result::Result<Matrix<Self>, usize>>;
+
+    /// `(q, r)` with LAPACK's signs. `q` has `inner` columns: at least the shorter side's length, at most the rows'.
+    fn qr(matrix: Matrix<Self>, inner: usize) -> Result<(Matrix<Self>, Matrix<Self>)>;
+
+    /// Overwrites `right` with the solution of a triangular system.
+    fn solve_triangular(matrix: &Matrix<Self>, triangle: Triangle, right: &mut Matrix<Self>);
+}
+
+macro_rules! factorise {
+    ($($real:ty),+) => {
+        $(impl Factorise for $real {
+            fn lu(matrix: Matrix<Self>) -> Lu<Self> {
+                lu::factorise(matrix)
+            }
+
+            fn cholesky(matrix: Matrix<Self>) -> Result<std::result::Result<Matrix<Self>, usize>> {
+                triangular::cholesky(matrix)
+            }
+
+            fn qr(matrix: Matrix<Self>, inner: usize) -> Result<(Matrix<Self>, Matrix<Self>)> {
+                qr::factorise(matrix, inner)
+            }
+
+            fn solve_triangular(matrix: &Matrix<Self>, triangle: Triangle, right: &mut Matrix<Self>) {
+                triangular::solve(matrix.as_faer(), triangle, right.as_faer_mut())
+            }
+        })+
+    };
+}
+
+factorise!(f32, f64);

@@ -1,0 +1,150 @@
+//! Singular values and eigenvalues.
+
+use faer::diag::DiagMut;
+use faer::dyn_stack::MemStack;
+use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::linalg::svd::{self as faer_svd, ComputeSvdVectors};
+use faer::{MatMut, Par};
+use nd4j_core::{Error, Result, bail, invalid};
+
+use super::matrix::{Matrix, scratch};
+
+/// Which singular vectors of one side are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vectors {
+    None,
+    /// One for each singular value.
+    Thin,
+    /// A whole basis.
+    Full,
+}
+
+impl Vectors {
+    /// How many there are, on a side of length `side`, with `values` singular values.
+    pub fn count(self, side: usize, values: usize) -> usize {
+        match self {
+            Vectors::None => 0,
+            Vectors::Thin => values,
+            Vectors::Full => side,
+        }
+    }
+
+    fn for_faer(self) -> ComputeSvdVectors {
+        match self {
+            Vectors::None => ComputeSvdVectors::No,
+            Vectors::Thin => ComputeSvdVectors::Thin,
+            Vectors::Full => ComputeSvdVectors::Full,
+        }
+    }
+}
+
+/// `left × diag(values) × rightᵀ`, with the values in descending order.
+pub struct SingularValues {
+    pub values: Vec<f64>,
+    pub left: Matrix<f64>,
+    pub right: Matrix<f64>,
+}
+
+/// The eigenvalues and right eigenvectors of a general matrix, as pairs of real and imaginary parts.
+pub struct Eigen {
+    pub values: Vec<[f64; 2]>,
+    /// The vectors, one after the other. Each has length 1.
+    pub vectors: Vec<[f64; 2]>,
+}
+
+pub fn svd(mut matrix: Matrix<f64>, left: Vectors, right: Vectors) -> Result<SingularValues> {
+    let scale = normalise(&mut matrix)?;
+    let (rows, columns) = (matrix.rows(), matrix.columns());
+    let mut values = vec![0.0; rows.min(columns)];
+    let mut u = Matrix::identity(rows, left.count(rows, values.len()))?;
+    let mut v = Matrix::identity(columns, right.count(columns, values.len()))?;
+    if scale > 0.0 {
+        let (left, right) = (left.for_faer(), right.for_faer());
+        let mut memory = scratch(faer_svd::svd_scratch::<f64>(rows, columns, left, right, Par::Seq, Default::default()))?;
+        let (diagonal, stack) = (DiagMut::from_slice_mut(&mut values), MemStack::new(&mut memory));
+        faer_svd::svd(matrix.as_faer(), diagonal, wanted(&mut u), wanted(&mut v), Par::Seq, stack, Default::default())
+            .map_err(no_convergence)?;
+    }
+    values.iter_mut().for_each(|value| *value *= scale);
+    Ok(SingularValues { values, left: u, right: v })
+}
+
+/// The eigenvalues, in ascending order, of the symmetric matrix with this lower triangle; and, if asked for, a column
+/// with each one's vector.
+pub fn symmetric_eigen(mut matrix: Matrix<f64>, with_vectors: bool) -> Result<(Vec<f64>, Matrix<f64>)> {
+    for (index, column) in matrix.columns_mut().enumerate() {
+        column[..index].fill(0.0);
+    }
+    let scale = normalise(&mut matrix)?;
+    let order = matrix.rows();
+    let mut values = vec![0.0; order];
+    let mut vectors = Matrix::identity(order, if with_vectors { order } else { 0 })?;
+    if scale > 0.0 {
+        let compute = if with_vectors { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+        let mut memory = scratch(evd::self_adjoint_evd_scratch::<f64>(order, compute, Par::Seq, Default::default()))?;
+        let (diagonal, stack) = (DiagMut::from_slice_mut(&mut values), MemStack::new(&mut memory));
+        evd::self_adjoint_evd(matrix.as_faer(), diagonal, wanted(&mut vectors), Par::Seq, stack, Default::default())
+            .map_err(no_convergence)?;
+    }
+    values.iter_mut().for_each(|value| *value *= scale);
+    Ok((values, vectors))
+}
+
+pub fn eigen(mut matrix: Matrix<f64>) -> Result<Eigen> {
+    let scale = normalise(&mut matrix)?;
+    let order = matrix.rows();
+    let (mut real, mut imaginary) = (vec![0.0; order], vec![0.0; order]);
+    let mut parts = Matrix::identity(order, order)?;
+    if scale > 0.0 {
+        let (left, right) = (ComputeEigenvectors::No, ComputeEigenvectors::Yes);
+        let mut memory = scratch(evd::evd_scratch::<f64>(order, left, right, Par::Seq, Default::default()))?;
+        evd::evd_real(
+            matrix.as_faer(),
+            DiagMut::from_slice_mut(&mut real),
+            DiagMut::from_slice_mut(&mut imaginary),
+            None,
+            wanted(&mut parts),
+            Par::Seq,
+            MemStack::new(&mut memory),
+            Default::default(),
+        )
+        .map_err(no_convergence)?;
+    }
+
+    // A conjugate pair shares two columns: the first vector's real part, then its imaginary part.
+    let mut eigen = Eigen { values: Vec::new(), vectors: Vec::new() };
+    while eigen.values.len() < order {
+        let first = eigen.values.len();
+        let paired = imaginary[first] != 0.0;
+        let element = |row| [parts[(row, first)], if paired { parts[(row, first + 1)] } else { 0.0 }];
+        let norm = (0..order).flat_map(element).fold(0.0, f64::hypot);
+        for sign in if paired { &[1.0, -1.0][..] } else { &[1.0] } {
+            eigen.values.push([real[first] * scale, sign * imaginary[first] * scale]);
+            eigen.vectors.extend((0..order).map(element).map(|[re, im]| [re / norm, sign * im / norm]));
+        }
+    }
+    Ok(eigen)
+}
+
+/// Divides the matrix by a power of two that brings its largest element near 1, so that no square leaves the range.
+/// Gives that divisor, or 0 for a matrix of zeros.
+pub(super) fn normalise(matrix: &mut Matrix<f64>) -> Result<f64> {
+    if let Some(value) = matrix.values().iter().find(|value| !value.is_finite()) {
+        bail!("the matrix must be finite, but holds {value}");
+    }
+    let largest = matrix.values().iter().fold(0.0, |largest, value| value.abs().max(largest));
+    if largest == 0.0 {
+        return Ok(0.0);
+    }
+    let scale = largest.log2().floor().min(1023.0).exp2();
+    matrix.columns_mut().flatten().for_each(|value| *value /= scale);
+    Ok(scale)
+}
+
+fn wanted(vectors: &mut Matrix<f64>) -> Option<MatMut<'_, f64>> {
+    (vectors.columns() > 0).then(|| vectors.as_faer_mut())
+}
+
+pub(super) fn no_convergence<Cause>(_: Cause) -> Error {
+    invalid!("the iteration did not converge for this matrix")
+}
