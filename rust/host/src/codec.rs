@@ -69,7 +69,10 @@ fn open(message: &[i32], length: usize, expected_format: i32) -> Result<(i32, f3
         bail!("the message has {} words, too few for its header", message.len());
     };
     ensure!(format == expected_format, "the message must have format {expected_format}, but has format {format}");
-    ensure!(encoded_length == word(length)?, "the message is for {encoded_length} elements, but the array has {length}");
+    ensure!(
+        encoded_length == word(length)?,
+        "the message is for {encoded_length} elements, but the array has {length}"
+    );
     Ok((count, f32::from_bits(threshold as u32), body))
 }
 

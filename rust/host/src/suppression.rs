@@ -27,9 +27,8 @@ pub fn select(
 ///
 /// A box is two opposite corners, `[y1, x1, y2, x2]`.
 pub fn intersection_over_union(first: &[f64; 4], second: &[f64; 4]) -> f64 {
-    let extent = |corners: &[f64; 4], axis: usize| {
-        (corners[axis].min(corners[axis + 2]), corners[axis].max(corners[axis + 2]))
-    };
+    let extent =
+        |corners: &[f64; 4], axis: usize| (corners[axis].min(corners[axis + 2]), corners[axis].max(corners[axis + 2]));
     let shared = |axis| {
         let ((first_low, first_high), (second_low, second_high)) = (extent(first, axis), extent(second, axis));
         (first_high.min(second_high) - first_low.max(second_low)).max(0.0)
@@ -51,7 +50,9 @@ mod tests {
     #[test]
     fn the_overlap_is_a_ratio_of_counted_cells() {
         let between = |ends: [f64; 2], cell: f64| (ends[0] < cell + 0.5) != (ends[1] < cell + 0.5);
-        let covers = |b: &[f64; 4], cell: u8| between([b[0], b[2]], (cell / 8).into()) && between([b[1], b[3]], (cell % 8).into());
+        let covers = |b: &[f64; 4], cell: u8| {
+            between([b[0], b[2]], (cell / 8).into()) && between([b[1], b[3]], (cell % 8).into())
+        };
         for pair in boxes_on_a_grid(&mut Draws::new(1), 400).chunks(2) {
             let both = (0..64).filter(|&cell| covers(&pair[0], cell) && covers(&pair[1], cell)).count();
             let either = (0..64).filter(|&cell| covers(&pair[0], cell) || covers(&pair[1], cell)).count();

@@ -101,7 +101,11 @@ impl<'a, T: Real, Rows: Table<T>> Trainer<'a, T, Rows> {
         }
         match &model.inferred {
             Some(inferred) => self.correct(inferred, 0),
-            None => example.context.iter().filter(|(_, learns)| *learns).try_for_each(|&(word, _)| self.correct(&model.words, word)),
+            None => example
+                .context
+                .iter()
+                .filter(|(_, learns)| *learns)
+                .try_for_each(|&(word, _)| self.correct(&model.words, word)),
         }
     }
 
@@ -165,7 +169,8 @@ fn element<T: Real>(column: &impl Table<T>, row: usize) -> Result<f64> {
 /// Independent sums let the compiler use vector instructions.
 fn dot<T: Real>(first: &[T], second: &[T]) -> f64 {
     const LANES: usize = 8;
-    let ((first_blocks, first_tail), (second_blocks, second_tail)) = (first.as_chunks::<LANES>(), second.as_chunks::<LANES>());
+    let ((first_blocks, first_tail), (second_blocks, second_tail)) =
+        (first.as_chunks::<LANES>(), second.as_chunks::<LANES>());
     let mut sums = [T::zeroed(); LANES];
     for (first, second) in first_blocks.iter().zip(second_blocks) {
         for lane in 0..LANES {

@@ -88,7 +88,11 @@ impl Tensor {
         Ok(value[0])
     }
 
-    fn read<T: Element>(&self, values: &mut [T]) -> Result {
+    /// Overwrites host `values` with the elements, in row-major order, cast to `T`.
+    pub fn read<T: Element>(&self, values: &mut [T]) -> Result {
+        if self.dtype() == T::DTYPE && self.is_row_major() && self.generator().is_none() {
+            return self.device().download(self, bytemuck::cast_slice_mut(values));
+        }
         self.device().download(self.row_major_as(T::DTYPE)?.view(), bytemuck::cast_slice_mut(values))
     }
 }

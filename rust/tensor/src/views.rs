@@ -1,6 +1,6 @@
 //! Views: other ways to index the same memory.
 
-use nd4j_core::{DType, Dims, Layout, Result, ensure};
+use nd4j_core::{DType, Dims, Layout, Result, ensure, invalid};
 
 use crate::Tensor;
 
@@ -36,6 +36,19 @@ impl Tensor {
         self.swap_axes(self.rank() - 2, self.rank() - 1)
     }
 
+    /// Exchanges the last two axes if `transposed`.
+    pub fn transpose_if(&self, transposed: bool) -> Result<Tensor> {
+        if transposed { self.transpose() } else { Ok(self.clone()) }
+    }
+
+    /// Reverses the axes if `model` is dense only in F order, so that row-major order is the order of its memory.
+    pub fn in_memory_order_of(&self, model: &Tensor) -> Result<Tensor> {
+        if model.is_row_major() || !model.is_column_major() {
+            return Ok(self.clone());
+        }
+        self.permute(&(0..self.rank()).rev().collect::<Dims>())
+    }
+
     /// Moves axis `from` to position `to`, and keeps the others in order.
     pub fn move_axis(&self, from: usize, to: usize) -> Result<Tensor> {
         self.length_of(from.max(to))?;
@@ -63,6 +76,13 @@ impl Tensor {
     /// Fixes `axis` at `index`, and drops the axis.
     pub fn select(&self, axis: usize, index: usize) -> Result<Tensor> {
         self.with_layout(self.layout().select(axis, index)?)
+    }
+
+    /// The `N` slices along `axis`, which must have that length, each without the axis.
+    pub fn unstack<const N: usize>(&self, axis: usize) -> Result<[Tensor; N]> {
+        let slices = (0..self.length_of(axis)?.min(N + 1)).map(|index| self.select(axis, index));
+        let slices: Vec<Tensor> = slices.collect::<Result<_>>()?;
+        slices.try_into().map_err(|_| invalid!("axis {axis} of shape {:?} must have length {N}", self.shape()))
     }
 
     /// Inserts an axis of length 1 before `axis`.

@@ -37,7 +37,8 @@ impl Prefixes {
     }
 
     fn labels(&self, prefix: Prefix) -> Vec<usize> {
-        let mut labels: Vec<usize> = std::iter::successors(prefix, |link| self.list[link.before]).map(|link| link.last).collect();
+        let mut labels: Vec<usize> =
+            std::iter::successors(prefix, |link| self.list[link.before]).map(|link| link.last).collect();
         labels.reverse();
         labels
     }
@@ -73,7 +74,9 @@ impl Frames<'_> {
             }
         }
         beams.sort_by(best_first);
-        beams.into_iter().map(move |beam| Hypothesis { labels: prefixes.labels(beam.prefix), log_probability: beam.total })
+        beams
+            .into_iter()
+            .map(move |beam| Hypothesis { labels: prefixes.labels(beam.prefix), log_probability: beam.total })
     }
 
     /// A candidate for each beam and class. The blank's place holds the beam's own prefix.

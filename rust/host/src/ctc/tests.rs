@@ -47,7 +47,8 @@ fn the_loss_sums_every_path() {
 fn the_gradient_agrees_with_finite_differences() {
     for labels in [vec![], vec![1], vec![2, 2], vec![1, 2, 1]] {
         let mut gradient = vec![0.0; LENGTH * CLASSES];
-        Frames { log_probabilities: &log_softmax(&logits()), classes: CLASSES, blank: 0 }.gradient(&labels, &mut gradient);
+        Frames { log_probabilities: &log_softmax(&logits()), classes: CLASSES, blank: 0 }
+            .gradient(&labels, &mut gradient);
         for (index, actual) in gradient.iter().enumerate() {
             let loss_after = |step: f64| {
                 let mut moved = logits();

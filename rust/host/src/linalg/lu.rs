@@ -100,7 +100,7 @@ fn eliminate_column<T: Real + RealField>(column: &mut [T]) -> usize {
     if largest > 0.0 {
         column.swap(0, pivot);
         let divisor = column[0];
-        column[1..].iter_mut().for_each(|value| *value = *value / divisor);
+        column[1..].iter_mut().for_each(|value| *value /= divisor);
     }
     pivot
 }

@@ -56,6 +56,11 @@ impl<T: Real> Matrix<T> {
         (0..self.rows.min(self.columns)).map(|index| self[(index, index)].into())
     }
 
+    pub fn transposed(&self) -> Matrix<T> {
+        let values = (0..self.rows).flat_map(|row| (0..self.columns).map(move |column| self[(row, column)]));
+        Matrix::new(self.columns, self.rows, values.collect())
+    }
+
     pub(super) fn columns_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
         self.values.chunks_exact_mut(self.rows.max(1))
     }

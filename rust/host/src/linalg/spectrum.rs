@@ -60,7 +60,8 @@ pub fn svd(mut matrix: Matrix<f64>, left: Vectors, right: Vectors) -> Result<Sin
     let mut v = Matrix::identity(columns, right.count(columns, values.len()))?;
     if scale > 0.0 {
         let (left, right) = (left.for_faer(), right.for_faer());
-        let mut memory = scratch(faer_svd::svd_scratch::<f64>(rows, columns, left, right, Par::Seq, Default::default()))?;
+        let mut memory =
+            scratch(faer_svd::svd_scratch::<f64>(rows, columns, left, right, Par::Seq, Default::default()))?;
         let (diagonal, stack) = (DiagMut::from_slice_mut(&mut values), MemStack::new(&mut memory));
         faer_svd::svd(matrix.as_faer(), diagonal, wanted(&mut u), wanted(&mut v), Par::Seq, stack, Default::default())
             .map_err(no_convergence)?;

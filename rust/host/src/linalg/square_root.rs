@@ -29,7 +29,8 @@ pub fn square_root(mut matrix: Matrix<f64>, epsilon: f64) -> Result<Matrix<f64>>
     take_triangular_root(&mut schur.form, tolerance)?;
 
     let root = schur.in_original_basis();
-    let largest = |part: fn(&c64) -> f64| root.iter().flatten().map(part).fold(0.0, |most, value| value.abs().max(most));
+    let largest =
+        |part: fn(&c64) -> f64| root.iter().flatten().map(part).fold(0.0, |most, value| value.abs().max(most));
     ensure!(
         largest(|value| value.im) <= tolerance * largest(|value| value.re),
         "the matrix has a negative eigenvalue, and so no real principal square root"

@@ -46,7 +46,8 @@ fn asum(call: &Call) -> Result<Planned> {
 
 /// The position, from zero, of the first element of greatest or least magnitude.
 fn iamax(call: &Call) -> Result<Planned> {
-    let x = in_memory_order(call.numeric_input(0, "x")?)?;
+    let x = call.numeric_input(0, "x")?;
+    let x = x.in_memory_order_of(x)?;
     let how = if call.bool_or(0, false) { Reduction::ArgMin } else { Reduction::ArgMax };
     call.plan_given(|position| match x.is_empty() {
         true => position.fill(0i64),
@@ -128,13 +129,6 @@ fn leading(x: &Tensor, count: usize) -> Result<Tensor> {
 }
 
 fn as_vector(x: &Tensor) -> Result<Option<Tensor>> {
-    let ordered = in_memory_order(x)?;
+    let ordered = x.in_memory_order_of(x)?;
     ordered.layout().reshape(&[x.len()])?.map(|layout| x.with_layout(layout)).transpose()
-}
-
-fn in_memory_order(x: &Tensor) -> Result<Tensor> {
-    if x.is_row_major() || !x.is_column_major() {
-        return Ok(x.clone());
-    }
-    x.permute(&(0..x.rank()).rev().collect::<Dims>())
 }

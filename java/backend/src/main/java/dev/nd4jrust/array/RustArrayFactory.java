@@ -3,6 +3,7 @@ package dev.nd4jrust.array;
 import static dev.nd4jrust.array.BufferedArray.widen;
 
 import dev.nd4jrust.blas.RustBlas;
+import dev.nd4jrust.blas.RustLapack;
 import dev.nd4jrust.blas.RustLevel1;
 import dev.nd4jrust.blas.RustLevel2;
 import dev.nd4jrust.blas.RustLevel3;
@@ -50,7 +51,7 @@ public final class RustArrayFactory extends FilledArrayFactory {
 
     @Override
     public void createLapack() {
-        throw new UnsupportedOperationException("Lapack is not available");
+        lapack = new RustLapack();
     }
 
     @Override
