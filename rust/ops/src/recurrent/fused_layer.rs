@@ -120,7 +120,8 @@ fn forward(call: &Call) -> Result<Planned> {
     }
     call.plan_many(&specs, |outputs| {
         let tape = if recording {
-            let Recording { tape, x: kept_x, mask: kept_mask, parameters } = sizes.recording(&outputs[specs.len() - 1])?;
+            let Recording { tape, x: kept_x, mask: kept_mask, parameters } =
+                sizes.recording(&outputs[specs.len() - 1])?;
             let mask = mask.clone().map_or_else(|| Tensor::full(x.device(), x.dtype(), &[], 1.0), Ok)?;
             let (kept_hidden, kept_state) = (tape.hidden.select(0, 0)?, tape.states.select(0, 0)?);
             let [w, rw, kept_bias] = &parameters;

@@ -222,7 +222,11 @@ fn cell_bp(call: &Call) -> Result<Planned> {
             [&part(&dsums[0], 0, 2)?, &part(&dsums[0], 1, 2)?, &dsums[1]],
             [&reset, &update, &candidate, dreset, dupdate, dcandidate],
             |[reset, update, candidate, dreset, dupdate, dcandidate]| {
-                [dreset * sigmoid_slope(reset), dupdate * sigmoid_slope(update), dcandidate * (1.0 - candidate.square())]
+                [
+                    dreset * sigmoid_slope(reset),
+                    dupdate * sigmoid_slope(update),
+                    dcandidate * (1.0 - candidate.square()),
+                ]
             },
         )?;
         let dx = gates.zeros(cell.x.shape())?;
@@ -236,8 +240,9 @@ fn cell_bp(call: &Call) -> Result<Planned> {
             dsums[which].reduce_into(Reduction::Sum, &outputs[4 + which])?;
         }
         outputs[0].assign(&dx)?;
-        outputs[1].compute([dnext, &update, &reset, &dhidden[0], &dhidden[1]], |[dnext, update, reset, by_gates, by_candidate]| {
-            dnext * update + by_gates + by_candidate * reset
-        })
+        outputs[1].compute(
+            [dnext, &update, &reset, &dhidden[0], &dhidden[1]],
+            |[dnext, update, reset, by_gates, by_candidate]| dnext * update + by_gates + by_candidate * reset,
+        )
     })
 }

@@ -124,7 +124,12 @@ fn block_cell(call: &Call) -> Result<Planned> {
 
 /// `x` is input number `first`. `w` has the rows for `x` above those for `hidden`, and its columns are the input,
 /// candidate, forget and output gates.
-fn plan_block(call: &Call, first: usize, feature_axis: usize, time_first: fn(&Tensor) -> Result<Tensor>) -> Result<Planned> {
+fn plan_block(
+    call: &Call,
+    first: usize,
+    feature_axis: usize,
+    time_first: fn(&Tensor) -> Result<Tensor>,
+) -> Result<Planned> {
     let x = &call.inputs[first];
     let sequence = time_first(x)?;
     let [steps, batch, features] = sequence.dims("x")?;
@@ -133,7 +138,8 @@ fn plan_block(call: &Call, first: usize, feature_axis: usize, time_first: fn(&Te
     let hidden = shaped_input(call, first + 2, "hidden", &[batch, units])?;
     let w = shaped_input(call, first + 3, "w", &[features + units, 4 * units])?;
     let peephole = |gate: usize| call.numeric_input(first + 4 + gate, "peepholes")?.reshape(&[units]);
-    let peepholes = if call.int(0, "use_peepholes")? != 0 { Some([peephole(0)?, peephole(1)?, peephole(2)?]) } else { None };
+    let peepholes =
+        if call.int(0, "use_peepholes")? != 0 { Some([peephole(0)?, peephole(1)?, peephole(2)?]) } else { None };
     let bias = shaped_input(call, first + 7, "bias", &[4 * units])?;
     let order = Gates { input: 0, candidate: 1, forget: 2, output: 3 };
     let cell = LstmCell { clip: clip(call, 1, "cell_clip")?, ..LstmCell::standard(order) };

@@ -196,7 +196,8 @@ impl<'a> Layer<'a> {
     /// One pass's share of a list that is laid out like the inputs.
     fn operands(&self, list: &[Tensor], pass: usize) -> Result<Operands> {
         let mut rest = list[3..].iter();
-        let [bias, lengths, hidden, state, peepholes] = self.present.map(|present| present.then(|| rest.next()).flatten());
+        let [bias, lengths, hidden, state, peepholes] =
+            self.present.map(|present| present.then(|| rest.next()).flatten());
         let thirds = |both| {
             let joined = self.share(both, pass)?;
             Ok([part(&joined, 0, 3)?, part(&joined, 1, 3)?, part(&joined, 2, 3)?])
@@ -250,7 +251,8 @@ impl<'a> Layer<'a> {
         for number in 0..self.direction.count() {
             let pass = self.run(number)?;
             if let Some(sequence) = sequence {
-                let (share, outputs) = (self.sequence_share(sequence, number)?, pass.within_lengths(&pass.tape.outputs()?)?);
+                let (share, outputs) =
+                    (self.sequence_share(sequence, number)?, pass.within_lengths(&pass.tape.outputs()?)?);
                 if number == 1 && self.direction == Direction::Summed {
                     share.compute([&share, &outputs], |[first, second]| first + second)?;
                 } else {
@@ -383,6 +385,7 @@ fn cell(call: &Call) -> Result<Planned> {
 
 fn cell_bp(call: &Call) -> Result<Planned> {
     let layer = Layer::of_step(call)?;
-    let dhidden = call.float_input(layer.inputs.len(), "dnext_hidden")?.expect_shape("dnext_hidden", &layer.state_shape)?;
+    let dhidden =
+        call.float_input(layer.inputs.len(), "dnext_hidden")?.expect_shape("dnext_hidden", &layer.state_shape)?;
     layer.plan_gradients(call, [None, Some(dhidden.clone()), None])
 }

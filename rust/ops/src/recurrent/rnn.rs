@@ -47,7 +47,8 @@ impl<'a> Sequence<'a> {
     fn read(call: &Call<'a>, time_first: bool, lengths: Option<usize>) -> Result<Sequence<'a>> {
         let mut sequence = Sequence { x: call.numeric_input(0, "x")?, time_first, lengths: None };
         sequence.x.dims::<3>("x")?;
-        sequence.lengths = lengths.map(|position| shaped_input(call, position, "lengths", &[sequence.batch()])).transpose()?;
+        sequence.lengths =
+            lengths.map(|position| shaped_input(call, position, "lengths", &[sequence.batch()])).transpose()?;
         Ok(sequence)
     }
 
@@ -62,7 +63,9 @@ impl<'a> Sequence<'a> {
             wx: shaped_input(call, first, "wx", &[self.x.shape()[2], units])?,
             wh: call.float_input(first + 1, "wh")?.expect_shape("wh", &[units, units])?,
             bias: shaped_input(call, first + 2, "bias", &[2 * units])?,
-            hidden: hidden.map(|position| shaped_input(call, position, "hidden", &[self.batch(), units])).transpose()?,
+            hidden: hidden
+                .map(|position| shaped_input(call, position, "hidden", &[self.batch(), units]))
+                .transpose()?,
             units,
             backwards: false,
         })
@@ -83,7 +86,8 @@ impl<'a> Sequence<'a> {
     }
 
     fn run(&self, direction: &Direction, outputs: &Tensor, last: &Tensor) -> Result {
-        let time_first = |sequence: &Tensor| if self.time_first { Ok(sequence.clone()) } else { sequence.swap_axes(0, 1) };
+        let time_first =
+            |sequence: &Tensor| if self.time_first { Ok(sequence.clone()) } else { sequence.swap_axes(0, 1) };
         let sums = project(&time_first(self.x)?, direction.wx, outputs.dtype().widened())?;
         let biases = [part(direction.bias, 0, 2)?, part(direction.bias, 1, 2)?];
         sums.compute([&sums, &biases[0], &biases[1]], |[sum, first, second]| sum + first + second)?;

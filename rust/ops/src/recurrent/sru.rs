@@ -93,7 +93,8 @@ impl<'a> Layer<'a> {
         };
         let bias = call.numeric_input(2, "bias")?;
         ensure!(bias.len() == 2 * units, "bias must have {} elements, but has shape {:?}", 2 * units, bias.shape());
-        let mask = call.optional_input(mask_position).map(|mask| mask.expect_shape("mask", &[batch, units])).transpose()?;
+        let mask =
+            call.optional_input(mask_position).map(|mask| mask.expect_shape("mask", &[batch, units])).transpose()?;
         let state = shaped_input(call, 3, "state", &[batch, units])?;
         Ok(Layer { form, x, w, bias: bias.reshape(&[2 * units])?, state, mask })
     }
@@ -105,7 +106,8 @@ impl<'a> Layer<'a> {
         let x = one.scratch(self.x.shape())?;
         x.compute([&self.x, &mask], |[x, mask]| x * mask)?;
         let [candidate, forget, reset] = self.form.split(&project(&x, &self.w, dtype)?)?;
-        let gate = |sum, which| map_as(dtype, [sum, &part(&self.bias, which, 2)?], |[sum, bias]| (sum + bias).sigmoid());
+        let gate =
+            |sum, which| map_as(dtype, [sum, &part(&self.bias, which, 2)?], |[sum, bias]| (sum + bias).sigmoid());
         let state_mask = if self.form == Form::TwoWay { mask.clone() } else { one };
         Ok(Gates { x, candidate, forget: gate(&forget, 0)?, reset: gate(&reset, 1)?, mask, state_mask })
     }
@@ -121,7 +123,8 @@ impl<'a> Layer<'a> {
             for step in 0..states.shape()[0] {
                 let state = states.select(0, step)?;
                 let inputs = [&forget.select(0, step)?, &candidate.select(0, step)?, &previous];
-                state.compute(inputs, |[forget, candidate, previous]| forget.mul_add(previous - candidate, candidate))?;
+                state
+                    .compute(inputs, |[forget, candidate, previous]| forget.mul_add(previous - candidate, candidate))?;
                 previous = state;
             }
         }
@@ -145,10 +148,14 @@ impl<'a> Layer<'a> {
                 let before = if step == 0 { lane(self.state)? } else { states.select(0, step - 1)? };
                 previous.select(0, step)?.assign(&before)?;
                 let dstate = dstates.select(0, step)?;
-                map_into([&dstate, &carried], [&dstate, &carried, &forget.select(0, step)?], |[own, carried, forget]| {
-                    let total = own + carried;
-                    [total, total * forget]
-                })?;
+                map_into(
+                    [&dstate, &carried],
+                    [&dstate, &carried, &forget.select(0, step)?],
+                    |[own, carried, forget]| {
+                        let total = own + carried;
+                        [total, total * forget]
+                    },
+                )?;
             }
         }
         Ok([previous, dstates])
@@ -202,7 +209,17 @@ fn backward(call: &Call, form: Form) -> Result<Planned> {
         let parts = form.split(&dsums)?;
         map_into(
             parts.each_ref(),
-            [&gates.x, &gates.candidate, &gates.forget, &gates.reset, &gates.state_mask, &previous, &states, &dstates, &dy],
+            [
+                &gates.x,
+                &gates.candidate,
+                &gates.forget,
+                &gates.reset,
+                &gates.state_mask,
+                &previous,
+                &states,
+                &dstates,
+                &dy,
+            ],
             |[x, candidate, forget, reset, mask, previous, state, dstate, dy]| {
                 let dcandidate = dstate * (1.0 - forget);
                 let dreset = dy * (state.tanh() * mask - x) * reset * (1.0 - reset);
@@ -210,9 +227,10 @@ fn backward(call: &Call, form: Form) -> Result<Planned> {
             },
         )?;
         let through_gates = project(&dsums, &layer.w.transpose()?, dsums.dtype())?;
-        form.time_first(&outputs[0])?.compute([&through_gates, &dy, &gates.reset, &gates.mask], |[through, dy, reset, mask]| {
-            dy.mul_add(1.0 - reset, through) * mask
-        })?;
+        form.time_first(&outputs[0])?
+            .compute([&through_gates, &dy, &gates.reset, &gates.mask], |[through, dy, reset, mask]| {
+                dy.mul_add(1.0 - reset, through) * mask
+            })?;
         match form {
             Form::OneWay => gemm(1.0, &dsums.move_axis(0, 2)?, &gates.x.swap_axes(0, 1)?, 0.0, &outputs[1])?,
             Form::TwoWay => gemm(1.0, &gates.x.transpose()?, &dsums, 0.0, &outputs[1])?,

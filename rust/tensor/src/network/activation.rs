@@ -8,17 +8,29 @@ pub enum Activation {
     Tanh,
     Sigmoid,
     /// `alpha · x + beta`.
-    Affine { alpha: f64, beta: f64 },
+    Affine {
+        alpha: f64,
+        beta: f64,
+    },
     /// `alpha · x` below zero, else `x`.
-    LeakyRelu { alpha: f64 },
+    LeakyRelu {
+        alpha: f64,
+    },
     /// `x` above the threshold, else zero.
-    Relu { threshold: f64 },
+    Relu {
+        threshold: f64,
+    },
     /// `alpha · tanh(beta · x)`.
-    ScaledTanh { alpha: f64, beta: f64 },
+    ScaledTanh {
+        alpha: f64,
+        beta: f64,
+    },
     /// `x / 5 + 1 / 2`, kept between 0 and 1.
     HardSigmoid,
     /// `alpha · (exp(x) − 1)` below zero, else `x`.
-    Elu { alpha: f64 },
+    Elu {
+        alpha: f64,
+    },
     Softsign,
     Softplus,
 }

@@ -154,7 +154,13 @@ impl Lstm<'_> {
 
         let dsums = step_rows(&tape.sums)?;
         gemm(1.0, &step_rows(&x.row_major_as(dtype)?)?.transpose()?, &dsums, 0.0, gradients.input_weights)?;
-        gemm(1.0, &step_rows(&tape.hidden.narrow(0, 0, steps)?)?.transpose()?, &dsums, 0.0, gradients.recurrent_weights)?;
+        gemm(
+            1.0,
+            &step_rows(&tape.hidden.narrow(0, 0, steps)?)?.transpose()?,
+            &dsums,
+            0.0,
+            gradients.recurrent_weights,
+        )?;
         gradients.x.write_reshaped(&[dsums.shape()[0], x.length_of(2)?], |dx| {
             gemm(1.0, &dsums, &self.input_weights.transpose()?, 0.0, dx)
         })?;
@@ -198,7 +204,8 @@ impl Lstm<'_> {
     pub fn cell_operands(&self, sums: &Tensor, previous_states: &Tensor) -> Result<[Tensor; 8]> {
         let Gates { input, forget, candidate, output } = self.cell.split(sums)?;
         // Without peepholes, the formula does not read their places.
-        let [first, second, third] = self.peepholes.cloned().unwrap_or_else(|| [(); 3].map(|()| previous_states.clone()));
+        let [first, second, third] =
+            self.peepholes.cloned().unwrap_or_else(|| [(); 3].map(|()| previous_states.clone()));
         Ok([input, forget, candidate, output, previous_states.clone(), first, second, third])
     }
 
@@ -224,7 +231,13 @@ impl Lstm<'_> {
     }
 
     fn fused<'a>(&self, recurrent_weights: &'a Tensor, tape: &'a LstmTape) -> LstmSteps<'a> {
-        LstmSteps { order: self.cell.order, recurrent_weights, sums: &tape.sums, hidden: &tape.hidden, states: &tape.states }
+        LstmSteps {
+            order: self.cell.order,
+            recurrent_weights,
+            sums: &tape.sums,
+            hidden: &tape.hidden,
+            states: &tape.states,
+        }
     }
 }
 

@@ -66,7 +66,8 @@ impl LstmCell {
 
     /// One step.
     pub fn forward<'a>(&self, CellInputs { sums, previous_state, peepholes }: CellInputs<'a>) -> CellValues<'a> {
-        let peep = |sum, state: Expr<'a>, gate: usize| peepholes.map_or(sum, |weights| state.mul_add(weights[gate], sum));
+        let peep =
+            |sum, state: Expr<'a>, gate: usize| peepholes.map_or(sum, |weights| state.mul_add(weights[gate], sum));
         let (to_input, to_forget) = (peep(sums.input, previous_state, 0), peep(sums.forget, previous_state, 1));
         let (input, forget) = (self.gate_activation.of(to_input), self.gate_activation.of(to_forget));
         let candidate = self.candidate_activation.of(sums.candidate);
