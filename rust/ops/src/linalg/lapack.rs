@@ -26,7 +26,7 @@ fn getrf(call: &Call) -> Result<Planned> {
     call.plan_many_direct(&specs, |outputs| in_precision!(matrix.dtype(), run(matrix, outputs)))
 }
 
-/// The Cholesky factor from, and in, one triangle. If there is none, `factor` is not written and `failed_minor` is not 0.
+/// The Cholesky factor from, and in, one triangle. If there is none, only `failed_minor` is written, and is not 0.
 fn potrf(call: &Call) -> Result<Planned> {
     fn run<T: Factorise>(matrix: &Tensor, upper: bool, outputs: &[Tensor]) -> Result {
         let outcome = T::cholesky(read_one(&matrix.transpose_if(upper)?)?)?;
