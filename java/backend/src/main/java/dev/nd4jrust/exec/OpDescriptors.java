@@ -12,6 +12,7 @@ final class OpDescriptors {
     private static final long TABLE_SEED = 0x544B2FBACAAF1684L;
     private static final long HASH_START = 0xBB40E64DA205B064L;
     private static final long HASH_MULTIPLIER = 7664345821815920749L;
+    private static final long NO_HASH = -1;
     private static final int NAME_FIELD = 4;
     private static final long[] BYTE_HASHES = byteHashes();
 
@@ -37,7 +38,20 @@ final class OpDescriptors {
                 descriptors.put(fields[field], descriptor);
             }
         }
+        addControlFlow(descriptors, hash("Switch"), 2, "Switch", "switch", "if");
+        addControlFlow(descriptors, hash("expose"), -1, "expose", "Enter", "enter");
+        addControlFlow(descriptors, hash("invoke"), 2, "invoke");
+        addControlFlow(descriptors, NO_HASH, 1, "Conditional", "cond", "While", "while");
+        addControlFlow(descriptors, NO_HASH, 1, "Scope", "scope", "Return", "return");
         return Collections.unmodifiableMap(descriptors);
+    }
+
+    /** SameDiff runs these nodes itself, so they are no Rust ops, but it looks them up like any other. */
+    private static void addControlFlow(
+            Map<String, CustomOpDescriptor> descriptors, long hash, int arrays, String... names) {
+        for (String name : names) {
+            descriptors.put(name, CustomOpDescriptor.builder().hash(hash).numInputs(arrays).numOutputs(arrays).build());
+        }
     }
 
     /** The table-driven 64-bit hash of Numerical Recipes, over the name's UTF-16 bytes, low byte first. */

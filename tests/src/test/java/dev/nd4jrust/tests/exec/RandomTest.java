@@ -65,8 +65,20 @@ final class RandomTest {
                 agrees("binomial", () -> distributions().createBinomial(9, 0.3).sample(SHAPE)),
                 agrees("Bernoulli", () -> Nd4j.exec(new BernoulliDistribution(Nd4j.create(SHAPE), 0.4))),
                 agrees("dropout", () -> Nd4j.exec(new DropOutInverted(Nd4j.ones(SHAPE), 0.8))),
-                agrees("choice", () -> Nd4j.choice(Nd4j.createFromArray(1f, 2f), Nd4j.createFromArray(0.3f, 0.7f), 20)),
-                agrees("a named op", () -> Nd4j.exec(new RandomExponential(2, DataType.FLOAT, SHAPE))[0]));
+                agrees("choice", () -> Nd4j.choice(Nd4j.createFromArray(1f, 2f), Nd4j.createFromArray(0.3f, 0.7f), 20)));
+    }
+
+    /** nd4j-native's named ops do not advance the generator, so only a first call can agree. */
+    @Test
+    void aNamedOpDrawsFromTheThreadsGenerator() {
+        Draw draw = () -> Nd4j.exec(new RandomExponential(2, DataType.FLOAT, SHAPE))[0];
+        Reference.Task<Values> task = () -> {
+            Nd4j.getRandom().setSeed(12345);
+            return Values.of(draw.call());
+        };
+        Values first = task.run();
+        Agreement.assertAgree("first call", Reference.call(task), first);
+        assertNotEquals(first.toArray(), draw.call());
     }
 
     @Test
