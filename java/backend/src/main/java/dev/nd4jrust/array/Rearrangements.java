@@ -42,11 +42,20 @@ final class Rearrangements {
     }
 
     static INDArray concat(int dimension, INDArray[] arrays) {
-        return callOn(CONCAT, arrays).ints(dimension).results()[0];
+        return joined(callOn(CONCAT, arrays).ints(dimension));
     }
 
     static INDArray flatten(char order, INDArray[] arrays) {
-        return callOn(FLATTEN, arrays).ints(order).results()[0];
+        return joined(callOn(FLATTEN, arrays).ints(order));
+    }
+
+    /** Refuses arrays that do not go together with the exception that the executioner would throw. */
+    private static INDArray joined(OpCall call) {
+        try {
+            return call.results()[0];
+        } catch (RuntimeException e) {
+            throw new ND4JIllegalStateException(e.getMessage(), e);
+        }
     }
 
     /** Returns the slices at the given positions along an axis. */

@@ -92,6 +92,7 @@ final class FactoryTest {
         assertElements(Nd4j.hstack(matrix, matrix.transpose()), 0, 1, 0, 2, 2, 3, 1, 3);
         assertElements(Nd4j.toFlattened('f', matrix, counting(2)), 0, 2, 1, 3, 0, 1);
         assertElements(Nd4j.create(List.of(matrix.getRow(1), matrix.getRow(0)), 2, 2), 2, 3, 0, 1);
+        assertThrows(ND4JIllegalStateException.class, () -> Nd4j.vstack(matrix, counting(1, 3)));
         assertThrows(IllegalStateException.class, () -> Nd4j.create(new double[][] {{1, 2}, {3}}));
     }
 
