@@ -3,7 +3,7 @@
 use nd4j_core::{Device, Dims, Layout, Result, View, WindowAxis};
 
 use super::batch::{self, BLOCK_POSITIONS, Chunks, share, share_within};
-use super::forward;
+use super::{forward, winograd};
 use crate::gemm::kernel::{Addend, ROW_GROUP, Registers, Starts, Target};
 use crate::gemm::{Matrix, Packed, Product, blocks, even_size, rows_of};
 use crate::memory::Scratch;
@@ -26,12 +26,13 @@ pub(super) fn convolve<T: Lanes>(window: &[WindowAxis], weights: &View, gradient
     // Vector operations for each run of taps. Spreading also loads and stores each sum, about a tenth more.
     let gathering = batch::flattened(result)[2] * run * registers.vectors(channels);
     let spreading = batch::flattened(gradient)[2] * registers.vectors(run * channels);
-    let reversible = window.iter().all(|axis| axis.stride == 1 && axis.padding < axis.extent());
-    if reversible && 10 * gathering <= 11 * spreading {
-        by_gathering::<T>(window, weights, gradient, result)
-    } else {
-        by_spreading::<T>(window, weights, gradient, result)
+    if (10 * gathering <= 11 * spreading || winograd::pays(window, gradient, result))
+        && let Some((window, weights)) = reversed(window, weights)?
+    {
+        let axes: Dims = [1, 0].into_iter().chain(2..weights.rank()).collect();
+        return forward::convolve::<T>(&window, gradient, &weights.with_layout(weights.permute(&axes)?)?, None, result);
     }
+    by_spreading::<T>(window, weights, gradient, result)
 }
 
 /// The taps along the last axis that meet adjacent elements.
@@ -39,15 +40,17 @@ fn run_taps(window: &[WindowAxis]) -> usize {
     window.last().filter(|axis| axis.dilation == 1).map_or(1, |axis| axis.size)
 }
 
-/// With unit strides the gradient is itself a convolution, by the reversed weights.
-fn by_gathering<T: Lanes>(window: &[WindowAxis], weights: &View, gradient: &View, result: &View) -> Result {
-    let reversed: Vec<_> =
-        window.iter().map(|axis| WindowAxis { padding: axis.extent() - 1 - axis.padding, ..*axis }).collect();
-    let mut layout = weights.permute(&[1, 0].into_iter().chain(2..weights.rank()).collect::<Dims>())?;
+/// With unit strides the gradient is itself a convolution: this gives its window, and the weights with reversed taps.
+pub(super) fn reversed(window: &[WindowAxis], weights: &View) -> Result<Option<(Vec<WindowAxis>, View)>> {
+    if window.iter().any(|axis| axis.stride > 1 || axis.padding >= axis.extent()) {
+        return Ok(None);
+    }
+    let mut layout = weights.layout().clone();
     for (index, axis) in (2..).zip(window) {
         layout = layout.slice(index, axis.size - 1, axis.size, -1)?;
     }
-    forward::convolve::<T>(&reversed, gradient, &weights.with_layout(layout)?, None, result)
+    let window = window.iter().map(|axis| WindowAxis { padding: axis.extent() - 1 - axis.padding, ..*axis });
+    Ok(Some((window.collect(), weights.with_layout(layout)?)))
 }
 
 /// Adds each position's share to its window, in a copy with channels last, where a run of taps is contiguous.

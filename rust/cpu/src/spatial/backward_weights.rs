@@ -4,6 +4,7 @@
 use nd4j_core::{Device, Dims, Result, View, WindowAxis};
 
 use super::batch::{self, Chunks, share, share_within};
+use super::winograd;
 use crate::gemm::kernel::{self, Addend, Left, ROW_GROUP, Registers, Starts, Target};
 use crate::gemm::{Packed, blocks, even_size};
 use crate::pool::{self, Shared};
@@ -20,6 +21,9 @@ const BLOCK_ROWS: usize = 6 * ROW_GROUP;
 
 /// The operands are checked, not empty, and all of type `T`.
 pub(super) fn convolve<T: Lanes>(window: &[WindowAxis], input: &View, gradient: &View, result: &View) -> Result {
+    if winograd::pays(window, input, gradient) {
+        return winograd::backward_weights(window, input, gradient, result);
+    }
     let chunks = Chunks::for_reading(window, input, gradient)?;
     let gradient = batch::reshaped(gradient, &batch::flattened(gradient))?;
     // Rows follow the order of the image, so that those of a tile share cache lines.

@@ -2,6 +2,7 @@
 
 use nd4j_core::{Dims, Layout, Result, View, WindowAxis};
 
+use super::backward_input::reversed;
 use super::backward_weights::store_total;
 use super::batch;
 use super::planes::{self, Block, CHANNELS, Operands, Pixel, pixel};
@@ -44,6 +45,9 @@ pub(super) fn backward_input<T: Lanes>(
     gradient: &View,
     result: &View,
 ) -> Result {
+    if let Some((window, weights)) = reversed(window, weights)? {
+        return convolve::<T>(&window, gradient, &weights, None, result);
+    }
     let weights = Filters::<T>::new(weights)?;
     let operands = Operands { output_gradient: Some(gradient), input_gradient: Some(result), ..Operands::default() };
     planes::for_each_block(window, operands, T::ZERO, &|block| {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use nd4j_core::{Device, Dims, Layout, Result, View, WindowAxis};
 
 use super::batch::{self, BLOCK_POSITIONS, Chunks, share, share_within};
+use super::winograd;
 use crate::Cpu;
 use crate::gemm::kernel::{self, Addend, Left, ROW_GROUP, Registers, Starts, Target};
 use crate::gemm::{Matrix, Packed, blocks, even_size};
@@ -19,6 +20,9 @@ pub(super) fn convolve<T: Lanes>(
     bias: Option<&View>,
     output: &View,
 ) -> Result {
+    if winograd::pays(window, input, output) {
+        return winograd::convolve(window, input, weights, bias, output);
+    }
     output.output_address()?;
     let Some(flat) = output.reshape(&batch::flattened(output))? else {
         let dense = batch::allocate(T::DTYPE, batch::dense(output.shape(), batch::is_channels_last(output))?)?;

@@ -12,6 +12,7 @@ mod planes;
 mod pooling;
 #[cfg(test)]
 mod tests;
+mod winograd;
 
 use nd4j_core::fast::{Convolution, Pooling, SpatialPaths};
 use nd4j_core::{DType, Result, View, WindowAxis, ensure};

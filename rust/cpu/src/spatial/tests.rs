@@ -62,8 +62,11 @@ fn assert_written(result: &Sample, expected: &[f64], what: &str, run: impl FnOnc
     result.poison();
     assert!(run().unwrap(), "{what} was declined");
     let actual = result.values();
-    let wrong =
-        actual.iter().zip(expected).position(|(actual, expected)| (actual - expected).abs().total_cmp(&1e-5).is_gt());
+    let tolerance = 2e-6 * expected.iter().fold(0.0, |greatest, value| value.abs().max(greatest));
+    let wrong = actual
+        .iter()
+        .zip(expected)
+        .position(|(actual, expected)| (actual - expected).abs().total_cmp(&tolerance).is_gt());
     assert_eq!(wrong.map(|index| (index, actual[index], expected[index])), None, "{what}");
     result.assert_gaps_untouched();
 }
@@ -123,6 +126,19 @@ fn convolutions_with_many_channels_are_right() {
     check_convolution(1, [18, 530], 1, &[[5, 1, 2, 1, 0]]);
     check_convolution(1, [17, 4], 1, &[[600, 3, 2, 2, 5]]);
     check_convolution(2, [9, 6], 1, &[[4, 2, 1, 1, 1], [5, 3, 2, 1, 1], [4, 2, 1, 1, 0]]);
+}
+
+#[test]
+fn winograd_is_chosen_and_right() {
+    for (batch, channels, axes) in
+        [(11, [32, 30], [[12, 3, 1, 1, 1]; 2]), (1, [29, 80], [[21, 3, 1, 1, 0], [53, 3, 1, 1, 2]])]
+    {
+        let case = Case::new(&axes);
+        let input = sample(DType::F32, 0, [batch, channels[0]], &case.lengths, 1);
+        let output = sample(DType::F32, 0, [batch, channels[1]], &case.positions, 1);
+        assert!(winograd::pays(&case.window, &input, &output) && winograd::pays(&case.window, &output, &input));
+        check_convolution(batch, channels, 1, &axes);
+    }
 }
 
 #[test]

@@ -13,6 +13,15 @@ pub(crate) unsafe fn transpose<Word: Copy>(
     row_stride: isize,
     tile: Tile,
 ) {
+    #[cfg(target_arch = "x86_64")]
+    if size_of::<Word>() == 4
+        && tile.rows.min(tile.columns) > 1
+        && tile.len() > 32
+        && matches!(crate::simd::arch(), pulp::Arch::V4(_))
+    {
+        // SAFETY: the CPU has AVX-512, and the caller answers for the elements.
+        return unsafe { avx512::transpose(source.cast(), column_stride, target.cast(), row_stride, tile) };
+    }
     // SAFETY: the blocks and the loops after them stay inside the tile.
     unsafe {
         let done = blocks(source, column_stride, target, row_stride, tile);
@@ -103,5 +112,94 @@ mod avx {
                 write(1, _mm256_shuffle_ps::<0xEE>(left, right));
             }
         })
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use std::arch::x86_64::*;
+
+    use super::Tile;
+
+    const SIDE: usize = 16;
+
+    /// Does all of [`super::transpose`] for four-byte words. Its blocks move whole cache lines, so strides that map to
+    /// one cache set do no harm, and masks cover the edges.
+    ///
+    /// # Safety
+    /// As for [`super::transpose`], and the CPU has AVX-512.
+    #[target_feature(enable = "avx512f")]
+    pub(super) unsafe fn transpose(
+        source: *const f32,
+        column_stride: isize,
+        target: *mut f32,
+        row_stride: isize,
+        tile: Tile,
+    ) {
+        for column in (0..tile.columns).step_by(SIDE) {
+            for row in (0..tile.rows).step_by(SIDE) {
+                let (rows, columns) = (SIDE.min(tile.rows - row), SIDE.min(tile.columns - column));
+                // SAFETY: the block is cut to the tile.
+                unsafe {
+                    let from = source.offset(row as isize + column as isize * column_stride);
+                    let to = target.offset(row as isize * row_stride + column as isize);
+                    if rows == SIDE && columns == SIDE {
+                        block::<true>(from, column_stride, to, row_stride, Tile { rows, columns });
+                    } else {
+                        block::<false>(from, column_stride, to, row_stride, Tile { rows, columns });
+                    }
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`transpose`]. The tile is no larger than a block, and is a whole one if `WHOLE`.
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    unsafe fn block<const WHOLE: bool>(
+        mut from: *const f32,
+        column_stride: isize,
+        mut to: *mut f32,
+        row_stride: isize,
+        tile: Tile,
+    ) {
+        let mask = |count: usize| if WHOLE { u16::MAX } else { ((1u32 << count) - 1) as u16 };
+        let mut lines = [_mm512_setzero_ps(); SIDE];
+        for (column, line) in lines.iter_mut().enumerate() {
+            if WHOLE || column < tile.columns {
+                // SAFETY: the mask keeps to this column of the tile.
+                *line = unsafe { _mm512_maskz_loadu_ps(mask(tile.rows), from) };
+                from = from.wrapping_offset(column_stride);
+            }
+        }
+        // Squares of four are transposed within each 128-bit lane, and then the squares themselves.
+        for square in lines.as_chunks_mut::<4>().0 {
+            let [a, b, c, d] = *square;
+            let (low_ab, low_cd) = (_mm512_unpacklo_ps(a, b), _mm512_unpacklo_ps(c, d));
+            let (high_ab, high_cd) = (_mm512_unpackhi_ps(a, b), _mm512_unpackhi_ps(c, d));
+            *square = [
+                _mm512_shuffle_ps::<0x44>(low_ab, low_cd),
+                _mm512_shuffle_ps::<0xEE>(low_ab, low_cd),
+                _mm512_shuffle_ps::<0x44>(high_ab, high_cd),
+                _mm512_shuffle_ps::<0xEE>(high_ab, high_cd),
+            ];
+        }
+        for first in 0..4 {
+            let [a, b, c, d] = [lines[first], lines[first + 4], lines[first + 8], lines[first + 12]];
+            let (even_ab, even_cd) = (_mm512_shuffle_f32x4::<0x88>(a, b), _mm512_shuffle_f32x4::<0x88>(c, d));
+            let (odd_ab, odd_cd) = (_mm512_shuffle_f32x4::<0xDD>(a, b), _mm512_shuffle_f32x4::<0xDD>(c, d));
+            lines[first] = _mm512_shuffle_f32x4::<0x88>(even_ab, even_cd);
+            lines[first + 4] = _mm512_shuffle_f32x4::<0x88>(odd_ab, odd_cd);
+            lines[first + 8] = _mm512_shuffle_f32x4::<0xDD>(even_ab, even_cd);
+            lines[first + 12] = _mm512_shuffle_f32x4::<0xDD>(odd_ab, odd_cd);
+        }
+        for (row, line) in lines.iter().enumerate() {
+            if WHOLE || row < tile.rows {
+                // SAFETY: the mask keeps to this row of the tile.
+                unsafe { _mm512_mask_storeu_ps(to, mask(tile.columns), *line) };
+                to = to.wrapping_offset(row_stride);
+            }
+        }
     }
 }
