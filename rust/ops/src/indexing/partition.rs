@@ -80,7 +80,7 @@ fn dynamic_partition_bp(call: &Call) -> Result<Planned> {
 /// The array in which row `indices[k][i]` is `parts[k][i]`. The last part wins, and a row that none names is zero.
 fn dynamic_stitch(call: &Call) -> Result<Planned> {
     let count = call.inputs.len();
-    ensure!(count > 0 && count % 2 == 0, "indices and parts must be as many, but there are {count} inputs");
+    ensure!(count > 0 && count.is_multiple_of(2), "indices and parts must be as many, but there are {count} inputs");
     let (indices, parts) = call.inputs.split_at(count / 2);
     let pairs: Vec<_> = indices.iter().zip(parts).filter(|(indices, _)| !indices.is_empty()).collect();
     let (first_indices, first) = pairs.first().copied().unwrap_or((&indices[0], &parts[0]));

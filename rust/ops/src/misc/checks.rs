@@ -1,5 +1,6 @@
 //! Ops that inspect an array, or fail if it is not as it should be.
 
+use crate::elementwise::comparison::is_not_finite;
 use crate::indexing::mask::count_true;
 use crate::prelude::*;
 use crate::text::strings::read_string;
@@ -25,7 +26,7 @@ fn check_numerics(call: &Call) -> Result<Planned> {
     let x = call.numeric_input(0, "x")?;
     let message = read_string(call, 1, "message")?;
     call.plan_direct(Spec::like(x), |y| {
-        let count = count_true(&map_as(DType::Bool, [x], |[x]| (x - x).is_nan())?)?;
+        let count = count_true(&map_as(DType::Bool, [x], |[x]| is_not_finite(x))?)?;
         ensure!(count == 0, "{message}: {count} of the elements of x are NaN or infinite");
         y.assign(x)
     })

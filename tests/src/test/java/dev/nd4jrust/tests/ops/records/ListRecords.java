@@ -2,7 +2,6 @@ package dev.nd4jrust.tests.ops.records;
 
 import dev.nd4jrust.tests.ops.Input;
 import dev.nd4jrust.tests.ops.Records;
-import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
 
 /** The list ops, for which a list is its elements stacked along axis 0. */
