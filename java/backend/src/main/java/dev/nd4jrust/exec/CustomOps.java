@@ -49,16 +49,17 @@ final class CustomOps {
     }
 
     private static OpCall start(CustomOp op, RustOpContext context) {
-        OpCall call = NativeOp.named(op.opName()).call();
+        long[] correctedInts = FaultyCalls.ints(op);
+        OpCall call = NativeOp.named(FaultyCalls.name(op)).call();
         List<INDArray> inputs = context == null ? op.inputArguments() : context.inputs();
         for (int index = 0; index < inputs.size(); index++) {
             call.in(inputs.get(index));
         }
         if (context != null) {
-            return context.addArguments(call);
+            return context.addArguments(call, correctedInts);
         }
         if (op.numIArguments() > 0) {
-            call.ints(op.iArgs());
+            call.ints(correctedInts == null ? op.iArgs() : correctedInts);
         }
         if (op.numTArguments() > 0) {
             call.reals(op.tArgs());

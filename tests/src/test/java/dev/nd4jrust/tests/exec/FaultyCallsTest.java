@@ -1,0 +1,76 @@
+package dev.nd4jrust.tests.exec;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.nd4j.autodiff.samediff.SDVariable;
+import org.nd4j.autodiff.samediff.SameDiff;
+import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.ops.impl.transforms.custom.TopK;
+import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.linalg.factory.ops.NDBase;
+
+/** Calls in which nd4j-api, or nd4j-native behind it, does something other than the Javadoc says. */
+final class FaultyCallsTest {
+    private static final double STEP = 1e-5;
+
+    @Test
+    void whereTakesTheFirstArrayWhereTheConditionHolds() {
+        INDArray condition = Nd4j.createFromArray(true, false, true);
+        INDArray chosen = Nd4j.where(condition, Nd4j.createFromArray(1f, 2f, 3f), Nd4j.createFromArray(7f, 8f, 9f))[0];
+        assertEquals(Nd4j.createFromArray(1f, 8f, 3f), chosen);
+    }
+
+    @Test
+    void oneHotAddsTheLastAxisUnlessAnotherIsNamed() {
+        INDArray indices = Nd4j.createFromArray(0, 2);
+        INDArray rows = Nd4j.createFromArray(new float[][] {{1, 0, 0}, {0, 0, 1}});
+        assertEquals(rows, new NDBase().oneHot(indices, 3));
+        assertEquals(rows.transpose(), new NDBase().oneHot(indices, 3, 0, 1, 0));
+    }
+
+    @Test
+    void topKFindsAsManyAsItIsAskedFor() {
+        INDArray x = Nd4j.createFromArray(3f, 9f, 1f, 7f);
+        assertEquals(Nd4j.createFromArray(9f, 7f, 3f), Nd4j.exec(new TopK(x, 3, true))[0]);
+        assertEquals(Nd4j.createFromArray(3f, 9f, 7f), Nd4j.exec(new TopK(x, 3, false))[0]);
+    }
+
+    @Test
+    void equalArraysHaveOneHashCodeInAnyOrder() {
+        INDArray matrix = Nd4j.createFromArray(new int[][] {{1, 2, 3}, {4, 5, 6}});
+        assertEquals(matrix.hashCode(), matrix.dup('f').hashCode());
+        assertNotEquals(matrix.hashCode(), matrix.add(1).hashCode());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, false, 1", "false, true, 0", "true, false, 0", "true, true, 1"})
+    void sameDiffDifferentiatesScans(boolean exclusive, boolean reverse, int axis) {
+        assertGradient((graph, x) -> graph.cumprod(x, exclusive, reverse, axis));
+        assertGradient((graph, x) -> graph.cumsum(x, exclusive, reverse, axis)
+                .add(graph.cumsum(x, false, !reverse, 1 - axis)));
+    }
+
+    private static void assertGradient(BiFunction<SameDiff, SDVariable, SDVariable> function) {
+        INDArray values = Nd4j.createFromArray(new double[][] {{0.5, -1}, {2, 0.25}, {-1.5, 1}});
+        SameDiff graph = SameDiff.create();
+        SDVariable x = graph.var("x", values);
+        SDVariable loss = graph.math().square(function.apply(graph, x)).sum();
+        loss.markAsLoss();
+        INDArray gradient = graph.calculateGradients(Map.of(), "x").get("x").dup();
+        for (int k = 0; k < values.length(); k++) {
+            double original = x.getArr().getDouble(k);
+            x.getArr().putScalar(k, original + STEP);
+            double above = loss.eval().getDouble(0);
+            x.getArr().putScalar(k, original - STEP);
+            double below = loss.eval().getDouble(0);
+            x.getArr().putScalar(k, original);
+            assertEquals((above - below) / (2 * STEP), gradient.getDouble(k), 1e-6, "element " + k);
+        }
+    }
+}
