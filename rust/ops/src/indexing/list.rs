@@ -72,9 +72,9 @@ fn split(call: &Call) -> Result<Planned> {
     let first = usize::from(call.inputs.len() > 2);
     let x = call.input(first, "x")?;
     let sizes = lengths(&call.numeric_input(first + 1, "sizes")?.to_vec()?, "sizes")?;
-    let size = sizes.first().copied().unwrap_or(0);
-    let fits = sizes.iter().all(|&other| other == size) && size.checked_mul(sizes.len()) == Some(x.length_of(0)?);
-    ensure!(fits, "sizes must be equal and add up to the {} rows of x, but are {sizes:?}", x.shape()[0]);
+    let (rows, size) = (x.length_of(0)?, sizes.first().copied().unwrap_or(0));
+    let fits = sizes.iter().all(|&other| other == size) && size.checked_mul(sizes.len()) == Some(rows);
+    ensure!(fits, "sizes must be equal and add up to the {rows} rows of x, but are {sizes:?}");
     call.plan_copies(&[x.reshape(&with_rows(sizes.len(), &with_rows(size, &x.shape()[1..])))?])
 }
 

@@ -16,6 +16,7 @@ final class ListRecords extends Records {
         op("unstack_list").in(list).ints(1).expect(realsOf(1, 3, 5, 2, 4, 6).shaped(2, 3));
         op("split_list").in(intsOf(1, 2, 3, 4), intsOf(2, 2)).expect(intsOf(1, 2, 3, 4).shaped(2, 2));
         op("split_list").in(reals(4), intsOf(1, 3)).refused("must be equal");
+        op("split_list").in(scalar(1), intsOf(1, 0)).refused("axis 0");
         op("size_list").in(list).expect(intScalar(3));
         op("read_list").in(list).ints(1).expect(realsOf(3, 4));
         op("read_list").in(list, intScalar(3)).refused("index 3");
