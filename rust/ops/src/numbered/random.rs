@@ -30,7 +30,7 @@ pub(super) const RANDOM: Rows = rows!("x?, y?; t: parameters... -> z", |call| fi
 fn fill(call: &Call, write: &dyn Fn(&Call, &Draws, &Tensor) -> Result) -> Result<Planned> {
     call.plan_given(|z| {
         ensure!(z.dtype().is_float(), "z must have a floating-point type, but is {}", z.dtype());
-        write(call, &Draws::new(call.draw(z.len()), z), z)
+        write(call, &Draws::in_memory_order(call.draw(z.len()), z), z)
     })
 }
 

@@ -5,7 +5,7 @@ use nd4j_core::{Device, Generator, Layout, RandomState, Strides};
 use crate::elementwise::formula::{Binary, aligned, combine};
 use crate::prelude::*;
 
-/// The draws for one output. As in nd4j-native, they follow its memory order if it is dense, else row-major order.
+/// The draws for one output.
 #[derive(Clone, Copy)]
 pub(crate) struct Draws<'a> {
     device: &'static dyn Device,
@@ -15,8 +15,14 @@ pub(crate) struct Draws<'a> {
 }
 
 impl<'a> Draws<'a> {
+    /// Draws in row-major order, whatever the output's layout.
     pub(crate) fn new(state: RandomState, output: &'a Tensor) -> Draws<'a> {
-        Draws { device: output.device(), state, shape: output.shape(), column_major: output.is_column_major() }
+        Draws { device: output.device(), state, shape: output.shape(), column_major: false }
+    }
+
+    /// Draws in the output's memory order if it is dense, as nd4j-native's numbered ops do.
+    pub(crate) fn in_memory_order(state: RandomState, output: &'a Tensor) -> Draws<'a> {
+        Draws { column_major: output.is_column_major(), ..Draws::new(state, output) }
     }
 
     /// The draws for a pass that also reads `inputs`. Memory order counts only if they all share it.

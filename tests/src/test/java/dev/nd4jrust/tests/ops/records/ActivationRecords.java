@@ -1,6 +1,5 @@
 package dev.nd4jrust.tests.ops.records;
 
-import dev.nd4jrust.tests.ops.Check;
 import dev.nd4jrust.tests.ops.Input;
 import dev.nd4jrust.tests.ops.Records;
 import java.util.List;

@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.nd4jrust.tests.ops.Check;
 import dev.nd4jrust.tests.ops.Input;
 import dev.nd4jrust.tests.ops.Records;
 import dev.nd4jrust.tests.reference.Values;
@@ -88,18 +87,21 @@ final class RandomRecords extends Records {
         op("dropout").in(x).ints(11).reals(0.625).backward("dropout_bp");
         op("dropout").in(x).ints(11).reals(1).backward("dropout_bp").expectFiniteDifferences();
         op("dropout").in(x).ints(11).reals(0).refused("keep");
-        op("dropout").in(positive(40, 3), intsOf(40, 1)).ints(11).reals(0.5).shapesOnly().satisfies((in, out) -> {
-            Values y = out.get(0);
-            long kept = IntStream.range(0, 40).filter(row -> y.at(row, 0) != 0).count();
-            assertTrue(kept > 8 && kept < 32, kept + " of 40 rows are kept");
-            Values whole = Values.tabulate(y.type(), y.shape(), at -> y.at(at[0], 0) == 0 ? 0 : 2 * in.get(0).at(at));
-            assertArrayEquals(whole.reals(), y.reals());
-        });
+        op("dropout").in(positive(40, 3), intsOf(40, 1)).ints(11).reals(0.5).shapesOnly().expect(reals(40, 3))
+                .satisfies(RandomRecords::assertWholeRowsDropped);
         // Dropout draws the same mask from the same seed, and scales what it keeps by 1 / keep.
         op("alpha_dropout_bp").in(x, x).ints(11).reals(0.625, 0.5, 1.5, -1.75).expectComposed(in -> {
             CustomOp dropout = DynamicCustomOp.builder("dropout").addInputs(in[1].mul(0.625 * 0.5))
                     .addIntegerArguments(11).addFloatingPointArguments(0.625).build();
             return Nd4j.exec(dropout);
         });
+    }
+
+    private static void assertWholeRowsDropped(List<Values> in, List<Values> out) {
+        Values y = out.get(0);
+        long kept = IntStream.range(0, 40).filter(row -> y.at(row, 0) != 0).count();
+        assertTrue(kept > 8 && kept < 32, kept + " of 40 rows are kept");
+        Values whole = Values.tabulate(y.type(), y.shape(), at -> y.at(at[0], 0) == 0 ? 0 : 2 * in.get(0).at(at));
+        assertArrayEquals(whole.reals(), y.reals());
     }
 }

@@ -2,7 +2,6 @@ package dev.nd4jrust.tests.ops.records;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.nd4jrust.tests.ops.Check;
 import dev.nd4jrust.tests.ops.Forward;
 import dev.nd4jrust.tests.ops.Input;
 import dev.nd4jrust.tests.ops.Records;
@@ -39,7 +38,8 @@ final class ReductionRecords extends Records {
         op("reduce_sum").in(integers(grow(3), 5)).ints(0);
         op("reduce_sum").in(reals(2, 3)).ints(2).refused("2");
         op("reduce_logsumexp").in(x).ints(1, 2);
-        op("reduce_dot_bp").in(x, x, gradient()).ints(1)
+        op("reduce_dot_bp").in(x, x, reals(grow(2), 4)).ints(1);
+        op("reduce_dot_bp").in(reals(2, 3), reals(2, 3), gradient()).ints(1)
                 .gradientOf(Forward.function(in -> new INDArray[] {in[0].mul(in[1]).sum(1)}));
         for (int mode = 1; mode <= 4; mode++) {
             op("norm").in(x).ints(1).reals(mode);
@@ -85,6 +85,7 @@ final class ReductionRecords extends Records {
         op("moments").in(reals(2, 3, 4), intsOf(0)).bools(true);
         op("sufficient_statistics").in(reals(grow(2), 3, 4), intsOf(1, 2));
         op("sufficient_statistics").in(reals(2, 3), intsOf(0)).reals(0.5);
-        op("normalize_moments").in(scalar(8), reals(grow(5)), positive(grow(5)).between(4, 9)).reals(0.5);
+        op("normalize_moments").in(scalar(8), reals(grow(5)), positive(grow(5)).between(4, 9)).reals(0);
+        op("normalize_moments").in(scalar(4), realsOf(6), realsOf(11)).reals(0.5).expect(realsOf(2), realsOf(0.5));
     }
 }
