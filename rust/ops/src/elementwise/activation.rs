@@ -104,7 +104,7 @@ pub(crate) fn rectified_tanh_derivative(x: Expr) -> Expr {
     x.le(0.0).select(0.0, tanh_derivative(x))
 }
 
-/// `a + a² + 1.41645 · a⁴`, which `tanh(a)` is nearly `p / (1 + p)` of.
+/// `p = a + a² + 1.41645 · a⁴`, for which `p / (1 + p)` is nearly `tanh(a)`.
 fn rational_polynomial(a: Expr) -> Expr {
     let squared = a.square();
     squared.mul_add(RATIONAL_QUARTIC, 1.0).mul_add(squared, a)

@@ -118,7 +118,7 @@ fn concatenated_relu_backward(call: &Call) -> Result<Planned> {
     })
 }
 
-/// The slopes, shaped like one example with each shared axis set to 1. Shared axes below 1 count from the last but one.
+/// The slopes, shaped like one example with each shared axis set to 1. Axis 0 is the last, and -1 the one before it.
 fn slopes(call: &Call, x: &Tensor) -> Result<Tensor> {
     let alpha = call.float_input(1, "alpha")?;
     ensure!(x.rank() > 1, "x must have a batch axis and another, but has shape {:?}", x.shape());

@@ -28,7 +28,8 @@ pub(super) const OPS: &[Op] = &[
     op("axpy", "x, y, a?; t: a? -> z", axpy),
 ];
 
-fn binary(call: &Call, formula: &dyn Binary) -> Result<Planned> {
+/// A formula of two arrays of any type, in the type of the first.
+pub(super) fn binary(call: &Call, formula: &dyn Binary) -> Result<Planned> {
     plan_binary(call, call.numeric_input(0, "x")?, call.numeric_input(1, "y")?, formula)
 }
 

@@ -1,6 +1,9 @@
 //! Comparisons, logic, and tests of single values.
 
-use super::formula::{Binary, broadcast_spec, combine, plan_binary, plan_unary};
+use nd4j_core::expr::Compute;
+
+use super::arithmetic::binary;
+use super::formula::{Binary, broadcast_spec, combine, plan_unary};
 use crate::prelude::*;
 
 const SIGNATURE: &str = "x, y -> holds";
@@ -19,9 +22,9 @@ pub(super) const OPS: &[Op] = &[
     op("gt_scalar", SIGNATURE, |call| compare_first(call, &greater)),
     op("gte_scalar", SIGNATURE, |call| compare_first(call, &greater_or_equal))
         .also(&["GreaterOrEquals", "greaterOrEquals"]),
-    op("boolean_and", SIGNATURE, |call| join(call, &|x, y| x.and(y))),
-    op("boolean_or", SIGNATURE, |call| join(call, &|x, y| x.or(y))),
-    op("boolean_xor", SIGNATURE, |call| join(call, &|x, y| (!x).ne(!y))),
+    op("boolean_and", SIGNATURE, |call| binary(call, &|x, y| x.and(y))),
+    op("boolean_or", SIGNATURE, |call| binary(call, &|x, y| x.or(y))),
+    op("boolean_xor", SIGNATURE, |call| binary(call, &|x, y| (!x).ne(!y))),
     op("boolean_not", "x -> holds", |call| plan_unary(call, truth_values(call, "x")?, &|x| !x)),
     op("select", "condition, x, y -> z", select),
 ];
@@ -41,11 +44,6 @@ fn compare_first(call: &Call, formula: &dyn Binary) -> Result<Planned> {
     };
     let (x, y) = (first(0, "x")?, first(1, "y")?);
     call.plan_direct(Spec::new(DType::Bool, &[]), |holds| combine(holds, &x, &y, formula))
-}
-
-/// Joins truth values of any type, in the type of `x`.
-fn join(call: &Call, formula: &dyn Binary) -> Result<Planned> {
-    plan_binary(call, call.numeric_input(0, "x")?, call.numeric_input(1, "y")?, formula)
 }
 
 fn truth_values<'a>(call: &Call<'a>, name: &str) -> Result<&'a Tensor> {
@@ -93,9 +91,10 @@ pub(crate) fn greater_or_equal<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
     x.ge(y)
 }
 
-/// `|x - y|`, which is 0 for equal infinities and does not wrap for unsigned integers.
+/// `|x - y|`, which is 0 for equal infinities and does not wrap for integers.
 pub(crate) fn distance<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    x.eq(y).select(0.0, x.max(y) - x.min(y))
+    let gap = x.max(y) - x.min(y);
+    if x.compute() == Compute::I64 { gap.lt(0).select(i64::MAX, gap) } else { x.eq(y).select(0.0, gap) }
 }
 
 /// `x · 0` is 0 unless `x` is infinite or NaN. Unlike a comparison with infinity, that holds for integers too.

@@ -61,11 +61,6 @@ fn real(call: &Call, statistic: &dyn Statistic) -> Result<Planned> {
 }
 
 fn reduction(call: &Call, x: &Tensor, dtype: DType, statistic: &dyn Statistic) -> Result<Planned> {
-    // As in TensorFlow, an empty array with no axes given stays as it is, unless the caller asks for its one value.
-    let no_axes = call.inputs.get(1).map_or(call.ints.is_empty(), |list| list.is_empty());
-    if x.is_empty() && no_axes && call.outputs.iter().all(|output| output.is_empty()) {
-        return call.plan_direct(Spec::new(dtype, x.shape()), |_| Ok(()));
-    }
     let axes = reduced_axes(call, x, 1)?;
     let spec = Spec::new(dtype, &reduced_shape(x.shape(), &axes, flag(call, 0))).ordered_like(x);
     plan_statistic(call, spec, x, &axes, statistic)

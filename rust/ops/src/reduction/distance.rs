@@ -1,6 +1,8 @@
 //! Distances and similarities between two tensors, which are broadcast against each other.
 
-use super::statistic::{length_of, working_like};
+use nd4j_core::broadcast_shapes;
+
+use super::statistic::{length_from, working_like};
 use crate::elementwise::comparison::{self, is_finite};
 use crate::prelude::*;
 
@@ -18,7 +20,7 @@ pub(crate) fn manhattan(x: &Tensor, y: &Tensor, output: &Tensor) -> Result {
 }
 
 pub(crate) fn euclidean(x: &Tensor, y: &Tensor, output: &Tensor) -> Result {
-    length_of([x.apart_from(output)?.as_ref(), y.apart_from(output)?.as_ref()], output, |[x, y]| x - y)
+    length_from(x.apart_from(output)?.as_ref(), Some(y.apart_from(output)?.as_ref()), output)
 }
 
 pub(crate) fn cosine_similarity(x: &Tensor, y: &Tensor, output: &Tensor) -> Result {
@@ -52,7 +54,7 @@ pub(crate) fn hamming(x: &Tensor, y: &Tensor, output: &Tensor) -> Result {
     // A real output would have LONG elements compared as DOUBLE.
     let differing = output.like(DType::I64)?;
     reduce_into(Reduction::Sum, [&differing], [x, y], |[x, y]| [x.ne(y)])?;
-    let count = nd4j_core::broadcast_shapes(x.shape(), y.shape())?.iter().product::<usize>() / output.len();
+    let count = broadcast_shapes(x.shape(), y.shape())?.iter().product::<usize>() / output.len();
     output.compute([&differing], |[differing]| differing / count as f64)
 }
 

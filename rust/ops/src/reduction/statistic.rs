@@ -73,25 +73,28 @@ pub(crate) fn squared_norm(x: &Tensor, output: &Tensor) -> Result {
 }
 
 pub(crate) fn norm2(x: &Tensor, output: &Tensor) -> Result {
-    length_of([x.apart_from(output)?.as_ref()], output, |[x]| x)
+    length_from(x.apart_from(output)?.as_ref(), None, output)
 }
 
-/// The Euclidean length of a formula's values. The inputs lie apart from the output.
+/// The Euclidean length of `x - origin`. Both lie apart from the output.
 ///
 /// One pass is enough unless the squares overflow or vanish. Then the values are scaled by their greatest magnitude.
-pub(super) fn length_of<const N: usize>(
-    inputs: [&Tensor; N],
-    output: &Tensor,
-    formula: for<'a> fn([Expr<'a>; N]) -> Expr<'a>,
-) -> Result {
+pub(super) fn length_from(x: &Tensor, origin: Option<&Tensor>, output: &Tensor) -> Result {
     output.write_as(working_type(output), |output| {
-        reduce_into(Reduction::Sum, [output], inputs, |values| [formula(values).square()])?;
-        if is_well_scaled(output)? || inputs.iter().any(|input| input.is_empty()) {
+        match origin {
+            Some(origin) => reduce_into(Reduction::Sum, [output], [x, origin], |[x, origin]| [(x - origin).square()])?,
+            None => squared_norm(x, output)?,
+        }
+        if is_well_scaled(output)? {
             return apply(output, output, &|squares| squares.sqrt());
         }
-        let (values, scale) = (map_as(output.dtype(), inputs, formula)?, output.like(output.dtype())?);
-        scale_of(&values, &scale)?;
-        reduce_into(Reduction::Sum, [output], [&values, &scale], |[value, scale]| [(value / scale).square()])?;
+        let (zero, scale) = (output.zeros(&[])?, output.like(output.dtype())?);
+        let origin = origin.unwrap_or(&zero);
+        reduce_into(Reduction::Max, [&scale], [x, origin], |[x, origin]| [(x - origin).abs()])?;
+        apply(&scale, &scale, &usable_scale)?;
+        reduce_into(Reduction::Sum, [output], [x, origin, &scale], |[x, origin, scale]| {
+            [((x - origin) / scale).square()]
+        })?;
         output.compute([output, &scale], |[squares, scale]| squares.sqrt() * scale)
     })
 }
@@ -107,17 +110,17 @@ fn is_well_scaled(squares: &Tensor) -> Result<bool> {
     Ok(single_real(&failures)? == Some(0.0))
 }
 
-/// The greatest magnitude, or 1 where dividing by it would not help.
-fn scale_of(x: &Tensor, scale: &Tensor) -> Result {
-    greatest_magnitude(x, scale)?;
-    apply(scale, scale, &|scale| is_finite(scale).and(scale).select(scale, 1.0))
+/// A greatest magnitude, or 1 where dividing by it would not help.
+fn usable_scale(magnitude: Expr) -> Expr {
+    is_finite(magnitude).and(magnitude).select(magnitude, 1.0)
 }
 
 /// `(Σ |x|ᵖ)^(1/p)`.
 pub(crate) fn norm_p(p: f64) -> impl Statistic {
     move |x: &Tensor, output: &Tensor| {
         let (scale, powers) = (working_like(output)?, working_like(output)?);
-        scale_of(x, &scale)?;
+        greatest_magnitude(x, &scale)?;
+        apply(&scale, &scale, &usable_scale)?;
         reduce_into(Reduction::Sum, [&powers], [x, &scale], |[x, scale]| [raise(x.abs() / scale, p)])?;
         output.compute([&powers, &scale], |[powers, scale]| raise(powers, 1.0 / p) * scale)
     }

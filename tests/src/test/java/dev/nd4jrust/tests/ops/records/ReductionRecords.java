@@ -62,6 +62,8 @@ final class ReductionRecords extends Records {
         op("reduce_variance").in(realsOf(1e6 - 1, 1e6 + 1)).floatTypes(DataType.FLOAT).expect(scalar(1));
         op("reduce_max").in(realsOf(1, Double.NaN, 2)).expect(scalar(Double.NaN));
         op("reduce_max").in(integers(2, 0)).ints(1).expect(intsOf(Integer.MIN_VALUE, Integer.MIN_VALUE));
+        op("reduce_sum").in(reals(0, 3)).expect(scalar(0));
+        op("reduce_norm2").in(reals(2, 0)).ints(1).expect(realsOf(0, 0));
         op("reduce_sum").in(longsOf(1L << 60, 1)).expect(longsOf((1L << 60) + 1).shaped());
         op("reduce_prod").in(realsOf(2, 0, 3, 0, 0, 5).shaped(2, 3)).ints(1)
                 .backward("reduce_prod_bp").expectFiniteDifferences();
