@@ -118,13 +118,17 @@ public abstract class BufferedArray extends BaseNDArray {
 
     @Override
     public final double getDouble(long row, long column) {
+        if (rank() == 2) {
+            rejectJustPast(0, row);
+            rejectJustPast(1, column);
+        }
         long index = indexOf(row, column);
         return elements().getDouble(index);
     }
 
     @Override
     public final double getDouble(int... coordinates) {
-        long index = indexOf(widen(coordinates));
+        long index = indexToRead(widen(coordinates));
         return elements().getDouble(index);
     }
 
@@ -133,7 +137,7 @@ public abstract class BufferedArray extends BaseNDArray {
         if (coordinates.length == 1 && !isVectorOrScalar()) {
             throw new IllegalStateException("One index cannot address an array of shape " + Arrays.toString(shape()));
         }
-        long index = indexOf(coordinates);
+        long index = indexToRead(coordinates);
         return elements().getDouble(index);
     }
 
@@ -145,7 +149,7 @@ public abstract class BufferedArray extends BaseNDArray {
 
     @Override
     public final long getLong(long... coordinates) {
-        long index = indexOf(coordinates);
+        long index = indexToRead(coordinates);
         return elements().getLong(index);
     }
 
@@ -168,6 +172,9 @@ public abstract class BufferedArray extends BaseNDArray {
 
     @Override
     public final INDArray putScalar(long position, double value) {
+        if (rank() <= 1 && position >= length() && !isEmpty()) {
+            throw new IndexOutOfBoundsException("Index " + position + " is out of range for length " + length());
+        }
         return store(indexAt(position), value);
     }
 
@@ -250,6 +257,20 @@ public abstract class BufferedArray extends BaseNDArray {
             throw outOfRange("Index " + position);
         }
         return Strides.indexAt(place, shape(), stride(), ordering() == 'c' ? 'c' : 'f');
+    }
+
+    private long indexToRead(long[] coordinates) {
+        for (int axis = 0; coordinates.length == rank() && axis < coordinates.length; axis++) {
+            rejectJustPast(axis, coordinates[axis]);
+        }
+        return indexOf(coordinates);
+    }
+
+    /** nd4j-api's own check of a read is off by one, so for this one value callers expect the buffer's exception. */
+    private void rejectJustPast(int axis, long coordinate) {
+        if (coordinate == shape()[axis] && !isEmpty()) {
+            throw new IndexOutOfBoundsException(outOfRange("Index " + coordinate + " on axis " + axis).getMessage());
+        }
     }
 
     private long indexOf(long row, long column) {

@@ -11,18 +11,17 @@ final class Strides {
     /** Returns the number of elements, or throws if the shape is negative or too large. */
     static long count(long[] shape) {
         long count = 1;
+        boolean empty = false;
         boolean overflowed = false;
         for (long size : shape) {
             if (size < 0) {
-                throw new ND4JIllegalStateException("Invalid shape " + Arrays.toString(shape) + ": a size is negative");
+                throw new IllegalArgumentException("Invalid shape " + Arrays.toString(shape) + ": a size is negative");
             }
-            if (size == 0) {
-                return 0;
-            }
+            empty |= size == 0;
             overflowed |= Math.multiplyHigh(count, size) != 0 || count * size < 0;
             count *= size;
         }
-        if (overflowed) {
+        if (overflowed && !empty) {
             throw new ND4JIllegalStateException("Invalid shape " + Arrays.toString(shape) + ": too many elements");
         }
         return count;

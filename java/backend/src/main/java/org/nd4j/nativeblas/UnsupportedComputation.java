@@ -6,7 +6,6 @@ import org.bytedeco.javacpp.IntPointer;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
-import org.nd4j.linalg.factory.Nd4j;
 
 /** The methods of {@code NativeOps} that run ops and draw random numbers. The executioner does not use them. */
 @SuppressWarnings("rawtypes") // NativeOps declares PointerPointer raw.

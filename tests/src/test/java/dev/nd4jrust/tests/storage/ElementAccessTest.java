@@ -64,7 +64,9 @@ final class ElementAccessTest {
     @Test
     void indicesOutOfRangeAreRefused() {
         INDArray corner = counting(4, 4).get(interval(0, 2), interval(0, 2));
-        assertThrows(IllegalArgumentException.class, () -> corner.getDouble(0, 2));
+        assertThrows(IndexOutOfBoundsException.class, () -> corner.getDouble(0, 2));
+        assertThrows(IllegalArgumentException.class, () -> corner.getDouble(0, 3));
+        assertThrows(IndexOutOfBoundsException.class, () -> counting(4).putScalar(4, 1));
         assertThrows(IllegalArgumentException.class, () -> corner.getDouble(4));
         assertThrows(IllegalArgumentException.class, () -> corner.putScalar(-3, 0, 1));
         assertThrows(IllegalArgumentException.class, () -> corner.get(all(), point(2)));
