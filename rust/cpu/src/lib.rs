@@ -8,6 +8,7 @@ mod lanes;
 mod map;
 mod math;
 mod memory;
+mod network;
 mod number;
 mod pool;
 mod reduce;
@@ -33,5 +34,3 @@ struct Cpu;
 pub fn device() -> &'static dyn Device {
     &Cpu
 }
-
-impl nd4j_core::fast::NetworkPaths for Cpu {}

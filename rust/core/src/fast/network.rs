@@ -9,6 +9,25 @@ pub enum Softmax {
     Logarithms,
 }
 
+/// The input of a layer norm, the axes that its statistics cover, and a gain that broadcasts to it.
+#[derive(Clone, Copy)]
+pub struct LayerNorm<'a> {
+    pub x: &'a View,
+    pub axes: &'a [usize],
+    pub gain: Option<&'a View>,
+}
+
+/// `(x − mean) · slope + intercept`, the last three being per channel: both directions of a batch norm end in this.
+#[derive(Clone, Copy)]
+pub struct ChannelAffine<'a> {
+    pub x: &'a View,
+    pub mean: &'a View,
+    pub slope: &'a View,
+    pub intercept: &'a View,
+    /// An array like `x` to add, and what multiplies it in each channel.
+    pub added: Option<[&'a View; 2]>,
+}
+
 /// Something for each of an LSTM's four gates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gates<T> {
@@ -44,6 +63,37 @@ pub trait NetworkPaths {
 
     /// The gradient of a softmax, from its result `y`.
     fn softmax_backward(&self, _form: Softmax, _y: &View, _dy: &View, _axis: usize, _dx: &View) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// A layer norm.
+    fn layer_norm(&self, _norm: &LayerNorm, _bias: Option<&View>, _y: &View) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The gradients of a layer norm's input and, where they are wanted, of its gain and its bias.
+    fn layer_norm_backward(
+        &self,
+        _norm: &LayerNorm,
+        _dy: &View,
+        _dx: &View,
+        _dparameters: [Option<&View>; 2],
+    ) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The mean and the population variance of `x`, along the axes where they have length 1.
+    fn channel_moments(&self, _x: &View, _mean: &View, _variance: &View) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The sums of `dy`, of `dy · (x − mean)` and of `x − mean`, in the shape of `mean`.
+    fn channel_sums(&self, _x: &View, _mean: &View, _dy: &View, _sums: [&View; 3]) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Stores a [`ChannelAffine`].
+    fn channel_affine(&self, _affine: &ChannelAffine, _y: &View) -> Result<bool> {
         Ok(false)
     }
 

@@ -98,7 +98,7 @@ fn fused_batch_norm(call: &Call) -> Result<Planned> {
     let epsilon = call.real_or(0, DEFAULT_EPSILON).max(LEAST_EPSILON);
     let statistic = Spec::like(&call.inputs[1]);
     call.plan_many(&[Spec::like(x), statistic.clone(), statistic], |outputs| {
-        let (mean, variance) = given.map_or_else(|| x.moments(&reduced), Ok)?;
+        let (mean, variance) = given.map_or_else(|| BatchNorm::statistics(x, &reduced), Ok)?;
         BatchNorm { mean: &mean, variance: &variance, scale: Some(&scale), offset: Some(&offset), epsilon }
             .forward(x, &outputs[0])?;
         if !training {

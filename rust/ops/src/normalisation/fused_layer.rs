@@ -41,7 +41,7 @@ impl<'a> Channels<'a> {
     }
 
     fn moments(&self) -> Result<(Tensor, Tensor)> {
-        self.x.moments(&(0..self.x.rank()).filter(|&axis| axis != self.axis).collect::<Dims>())
+        BatchNorm::statistics(self.x, &(0..self.x.rank()).filter(|&axis| axis != self.axis).collect::<Dims>())
     }
 }
 

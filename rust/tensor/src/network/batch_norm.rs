@@ -1,9 +1,10 @@
 //! Batch normalisation.
 
+use nd4j_core::fast::ChannelAffine;
 use nd4j_core::{Reduction, Result};
 
 use super::or_constant;
-use crate::{Tensor, map_as, map_into, reduce_into};
+use crate::{Tensor, kept_shape, map_as, map_into, reduce_into};
 
 /// `y = scale · (x − mean) / √(variance + epsilon) + offset`.
 ///
@@ -24,9 +25,20 @@ pub struct BatchNormGradients {
 }
 
 impl BatchNorm<'_> {
+    /// The mean and the population variance of a float tensor over `axes`, which stay with length 1.
+    pub fn statistics(x: &Tensor, axes: &[usize]) -> Result<(Tensor, Tensor)> {
+        let shape = kept_shape(x.shape(), axes);
+        let (mean, variance) = (x.scratch(&shape)?, x.scratch(&shape)?);
+        if x.device().channel_moments(x, &mean, &variance)? { Ok((mean, variance)) } else { x.moments(axes) }
+    }
+
     /// Normalises `x` into `y`.
     pub fn forward(&self, x: &Tensor, y: &Tensor) -> Result {
         let (factor, offset) = (self.factor(x)?, or_constant(self.offset, x, 0.0)?);
+        let affine = ChannelAffine { x, mean: self.mean, slope: &factor, intercept: &offset, added: None };
+        if x.device().channel_affine(&affine, y)? {
+            return Ok(());
+        }
         y.compute([x, self.mean, &factor, &offset], |[x, mean, factor, offset]| (x - mean).mul_add(factor, offset))
     }
 
@@ -36,10 +48,12 @@ impl BatchNorm<'_> {
         let factor = self.factor(x)?;
         let statistic = || factor.scratch(self.mean.shape());
         let (total, covariance, drift) = (statistic()?, statistic()?, statistic()?);
-        reduce_into(Reduction::Sum, [&total, &covariance, &drift], [x, self.mean, dy], |[x, mean, dy]| {
-            let centred = x - mean;
-            [dy, dy * centred, centred]
-        })?;
+        if !x.device().channel_sums(x, self.mean, dy, [&total, &covariance, &drift])? {
+            reduce_into(Reduction::Sum, [&total, &covariance, &drift], [x, self.mean, dy], |[x, mean, dy]| {
+                let centred = x - mean;
+                [dy, dy * centred, centred]
+            })?;
+        }
 
         let count = (x.len() / self.mean.len().max(1)) as f64;
         let (scale, slope, intercept) = (statistic()?, statistic()?, statistic()?);
@@ -52,9 +66,13 @@ impl BatchNorm<'_> {
                 [covariance / variance.sqrt(), slope, -(factor * total + slope * drift) / count]
             },
         )?;
-        dx.compute([x, self.mean, dy, &factor, &slope, &intercept], |[x, mean, dy, factor, slope, intercept]| {
-            dy.mul_add(factor, (x - mean).mul_add(slope, intercept))
-        })?;
+        let affine =
+            ChannelAffine { x, mean: self.mean, slope: &slope, intercept: &intercept, added: Some([dy, &factor]) };
+        if !x.device().channel_affine(&affine, dx)? {
+            dx.compute([x, self.mean, dy, &factor, &slope, &intercept], |[x, mean, dy, factor, slope, intercept]| {
+                dy.mul_add(factor, (x - mean).mul_add(slope, intercept))
+            })?;
+        }
         Ok(BatchNormGradients { scale, offset: total })
     }
 

@@ -1,6 +1,6 @@
 //! Standardisation, and layer normalisation.
 
-use nd4j_core::{Reduction, Result};
+use nd4j_core::{Reduction, Result, fast};
 
 use super::or_constant;
 use crate::{Tensor, map, reduce, reduce_into};
@@ -26,6 +26,9 @@ pub struct LayerNormGradients<'a> {
 impl LayerNorm<'_> {
     /// Normalises `x` into `y`.
     pub fn forward(&self, x: &Tensor, y: &Tensor) -> Result {
+        if x.device().layer_norm(&self.fused(x), self.bias.map(Tensor::view), y)? {
+            return Ok(());
+        }
         let (mean, inverse) = self.mean_and_inverse_deviation(x)?;
         let (gain, bias) = (or_constant(self.gain, x, 1.0)?, or_constant(self.bias, x, 0.0)?);
         y.compute([x, &mean, &inverse, &gain, &bias], |[x, mean, inverse, gain, bias]| {
@@ -36,6 +39,10 @@ impl LayerNorm<'_> {
     /// The gradients, given the gradient `dy` of the result. They must not overlap the arguments.
     pub fn backward(&self, x: &Tensor, dy: &Tensor, gradients: LayerNormGradients) -> Result {
         dy.expect_shape("the gradient of the output", x.shape())?;
+        let dparameters = [gradients.gain, gradients.bias].map(|gradient| gradient.map(Tensor::view));
+        if x.device().layer_norm_backward(&self.fused(x), dy, gradients.x, dparameters)? {
+            return Ok(());
+        }
         let (mean, inverse) = self.mean_and_inverse_deviation(x)?;
         let standard = map([x, &mean, &inverse], |[x, mean, inverse]| (x - mean) * inverse)?;
         if let Some(gain) = gradients.gain {
@@ -54,6 +61,10 @@ impl LayerNorm<'_> {
         gradients.x.compute(inputs, |[dy, gain, standard, inverse, level, slope]| {
             (dy * gain - standard.mul_add(slope, level)) * inverse
         })
+    }
+
+    fn fused<'a>(&'a self, x: &'a Tensor) -> fast::LayerNorm<'a> {
+        fast::LayerNorm { x, axes: self.axes, gain: self.gain.map(Tensor::view) }
     }
 
     fn mean_and_inverse_deviation(&self, x: &Tensor) -> Result<(Tensor, Tensor)> {
