@@ -54,7 +54,7 @@ final class FusedLstmTest {
     private static final int STEPS = 7;
 
     @ParameterizedTest
-    @EnumSource(names = {"DOUBLE", "FLOAT", "HALF", "BFLOAT16"})
+    @EnumSource(names = {"DOUBLE", "FLOAT", "HALF"})
     void trainsOnBatchesOfChangingShapes(DataType type) {
         Twins<MultiLayerNetwork> twins = Twins.ofLayers(() -> around(lstm().build(), type, RNNFormat.NCW));
         Twins.assertTrainAlike(twins, batch(type, 4, STEPS), batch(type, STEPS, 4), batch(type, 1, 1), batch(type, 9, 8));

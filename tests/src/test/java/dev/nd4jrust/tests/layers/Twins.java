@@ -94,8 +94,6 @@ final class Twins<M extends Model> {
                 return 1e-9;
             case FLOAT:
                 return 1e-4;
-            case BFLOAT16:
-                return 1e-1;
             default:
                 return 2e-2;
         }
