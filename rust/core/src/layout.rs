@@ -133,13 +133,13 @@ impl Layout {
     /// Whether the elements are dense in C order.
     #[inline]
     pub fn is_row_major(&self) -> bool {
-        is_dense(self.axes().rev())
+        is_dense(self.axes().rev()) || self.is_empty()
     }
 
     /// Whether the elements are dense in F order.
     #[inline]
     pub fn is_column_major(&self) -> bool {
-        is_dense(self.axes())
+        is_dense(self.axes()) || self.is_empty()
     }
 
     /// Whether some axis repeats one element.
@@ -327,6 +327,12 @@ mod tests {
         assert_eq!(positions(&matrix.slice(1, 2, 2, -2).unwrap()), [2, 0, 5, 3]);
         assert_eq!(positions(&matrix.diagonal(0, 1).unwrap()), [0, 4]);
         assert_eq!(positions(&matrix.select(0, 1).unwrap().broadcast_to(&[2, 3]).unwrap()), [3, 4, 5, 3, 4, 5]);
+    }
+
+    #[test]
+    fn an_empty_layout_is_dense_in_both_orders() {
+        let empty = Layout::row_major(&[6, 0, 2]).unwrap();
+        assert!(empty.is_row_major() && empty.is_column_major());
     }
 
     #[test]
