@@ -29,12 +29,14 @@ pub(crate) struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
+    /// The schedule for a pass over `elements` elements.
     #[inline(always)]
-    pub(crate) fn new(program: &'a Program) -> Schedule<'a> {
+    pub(crate) fn new(program: &'a Program, elements: usize) -> Schedule<'a> {
         let instructions = program.instructions();
         let mut schedule = Schedule { program, slots: SmallVec::new(), slot_count: instructions.len(), cost: 1 };
         schedule.cost += instructions.iter().map(cost).sum::<usize>();
-        if instructions.len() > 4 {
+        // Sharing slots buys larger tiles, which a pass that fits one tile has no use for.
+        if instructions.len() > 4 && elements > schedule.capacity::<f64>() {
             schedule.share_slots();
         }
         schedule

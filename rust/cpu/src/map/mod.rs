@@ -17,7 +17,7 @@ use crate::tile::{Tiling, store};
 
 pub(crate) fn map(program: &Program, inputs: &[&View], outputs: &[&View]) -> Result {
     check_outputs(program, outputs)?;
-    let schedule = Schedule::new(program);
+    let schedule = Schedule::new(program, outputs[0].len());
     Tiling::with(
         outputs,
         inputs,

@@ -116,7 +116,7 @@ pub(crate) fn reduce(
     for (output, &stride) in outputs.iter().zip(&kept.strides[inputs.len()..]) {
         operands.push(Operand::output(output, 0, stride)?);
     }
-    let schedule = &Schedule::new(program);
+    let schedule = &Schedule::new(program, kept.loops.count() * reduced.loops.count());
     let mut plan = Plan { how, schedule, kept, reduced, along_rows, operands: &operands, inputs: inputs.len() };
     with_number!(program.compute(), T => plan.run::<T>())
 }
