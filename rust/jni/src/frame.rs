@@ -181,3 +181,58 @@ fn flags(spec: &Spec) -> usize {
     let order = if spec.order == Order::ColumnMajor { COLUMN_MAJOR } else { 0 };
     if spec.shapeless { SHAPELESS } else { order }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FLOAT: usize = (DType::F32 as usize) << TYPE_SHIFT;
+
+    /// The record of a vector that claims `length` elements of `buffer`.
+    fn vector(kind: u8, buffer: &mut [f32], length: usize) -> [usize; 6] {
+        [1 << COUNT_SHIFT | FLOAT | kind as usize, buffer.as_mut_ptr() as usize, size_of_val(buffer), 0, length, 1]
+    }
+
+    /// Gives `action` a frame with `spare` free words, and returns its result and those words.
+    fn with_frame<T>(op: &str, records: &[usize], spare: usize, action: impl FnOnce(Frame) -> T) -> (T, Vec<usize>) {
+        let length = HEADER_WORDS + records.len();
+        let op = std::ptr::from_ref(nd4j_ops::named(op).unwrap()) as usize;
+        let mut words = [&[op, length, length + spare, 0, 0], records, &vec![0; spare]].concat();
+        // SAFETY: the header is true, and each test's buffers outlive this call.
+        let result = action(unsafe { Frame::at(words.as_mut_ptr() as usize) });
+        (result, words.split_off(length))
+    }
+
+    fn execute(op: &str, records: &[usize]) -> Result {
+        with_frame(op, records, 0, |mut frame| frame.execute(&Context::default())).0
+    }
+
+    #[test]
+    fn a_scalar_rides_in_the_frame() {
+        let (mut x, mut z) = ([1.0, 2.0], [0.0; 2]);
+        let scalar = [1 << COUNT_SHIFT | FLOAT | SCALAR as usize, 0.5f32.to_bits() as usize];
+        execute("subtract", &[&vector(OUTPUT, &mut z, 2)[..], &vector(INPUT, &mut x, 2), &scalar].concat()).unwrap();
+        assert_eq!(z, [0.5, 1.5]);
+    }
+
+    #[test]
+    fn a_view_beyond_its_buffer_or_a_cut_record_is_refused() {
+        let mut z = [0.0; 2];
+        let message = execute("rust.fill", &vector(OUTPUT, &mut z, 3)).unwrap_err().to_string();
+        assert!(message.starts_with("rust.fill: ") && message.contains("outside its buffer"), "{message}");
+        let message = execute("rust.fill", &vector(OUTPUT, &mut z, 2)[..5]).unwrap_err().to_string();
+        assert!(message.contains("ends inside a record"), "{message}");
+    }
+
+    #[test]
+    fn an_answer_is_written_only_if_it_fits() {
+        let mut x = [0.0; 7];
+        let input = vector(INPUT, &mut x, 7);
+        let describe = |spare| {
+            with_frame("identity", &input, spare, |mut frame| frame.describe_outputs(&Context::default()).unwrap())
+        };
+        let needed = HEADER_WORDS + input.len() + 3;
+        assert_eq!(describe(2), (needed, vec![0, 0]));
+        assert_eq!(describe(3), (needed, vec![1, 1 << COUNT_SHIFT | FLOAT, 7]));
+    }
+}
