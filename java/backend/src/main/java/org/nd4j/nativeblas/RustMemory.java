@@ -9,7 +9,7 @@ public final class RustMemory {
     private RustMemory() {
     }
 
-    /** Returns the address of a new block, aligned to 64 bytes, or 0 if there is no memory for it. */
+    /** Returns the address of a new block, or 0 if there is no memory for it. */
     public static native long allocate(long bytes, boolean zeroed);
 
     /** Frees a block that {@link #allocate} returned for the same size. */
