@@ -130,7 +130,9 @@ impl Call<'_> {
             }
             return Ok(());
         }
-        ensure!(self.outputs.len() >= specs.len(), "{} outputs are needed: {} given", specs.len(), self.outputs.len());
+        if self.outputs.len() < specs.len() {
+            return self.drive_with_scratch(kind, specs, work);
+        }
         let given = &self.outputs[..specs.len()];
         for (position, (output, spec)) in given.iter().zip(specs).enumerate() {
             check_output(position, output, spec)?;
@@ -155,6 +157,16 @@ impl Call<'_> {
         let staged: Vec<Tensor> = staged.collect::<Result<_>>()?;
         work(&staged)?;
         shaped.iter().zip(&staged).try_for_each(|(output, result)| output.assign(result))
+    }
+
+    /// A caller may leave out the last outputs, as on nd4j-native. They are computed and dropped.
+    #[cold]
+    fn drive_with_scratch(&self, kind: Work, specs: &[Spec], work: &mut dyn FnMut(&[Tensor]) -> Result) -> Result {
+        let mut outputs = self.outputs.to_vec();
+        for spec in &specs[outputs.len()..] {
+            outputs.push(Tensor::uninitialised(self.device, spec.dtype, &spec.shape)?);
+        }
+        Call { outputs: &outputs, ..*self }.drive(kind, specs, work)
     }
 }
 

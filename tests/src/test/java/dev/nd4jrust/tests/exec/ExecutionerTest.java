@@ -75,6 +75,13 @@ final class ExecutionerTest {
     }
 
     @Test
+    void theLastOutputsMayBeLeftOut() {
+        INDArray mean = Nd4j.zeros(3);
+        Nd4j.exec(new DynamicCustomOp("moments", matrix(), mean, null, new int[] {0}));
+        assertEquals(Nd4j.createFromArray(2.5f, 3.5f, 4.5f), mean);
+    }
+
+    @Test
     void anOpWithNoInputsYetHasNoShapes() {
         assertTrue(Nd4j.getExecutioner().calculateOutputShape(new AddOp()).isEmpty());
     }
