@@ -21,6 +21,9 @@ pub enum Error {
     /// The device could not allocate. Collecting garbage may make a retry succeed.
     #[error("cannot allocate {bytes} bytes")]
     OutOfMemory { bytes: usize },
+    /// The device is missing, or its driver failed.
+    #[error("{0}")]
+    Device(String),
     /// Another error, with the op that met it.
     #[error("{op}: {cause}")]
     InOp { op: &'static str, cause: Box<Error> },

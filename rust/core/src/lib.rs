@@ -8,6 +8,7 @@ pub mod expr;
 pub mod fast;
 mod layout;
 mod loops;
+pub mod operands;
 mod random;
 mod scalar;
 mod view;

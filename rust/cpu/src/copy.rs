@@ -1,7 +1,6 @@
 //! The `copy` primitive.
 
-use nd4j_core::expr::{Compute, Recorder};
-use nd4j_core::{DType, Result, View, ensure};
+use nd4j_core::{Result, View, operands};
 
 use crate::pool::for_each_range;
 use crate::tile::{Tiling, move_tile};
@@ -14,7 +13,7 @@ const GRAIN_BYTES: usize = 64 << 10;
 
 pub(crate) fn copy(from: &View, to: &View) -> Result {
     if from.dtype() != to.dtype() || from.generator().is_some() {
-        return cast(from, to);
+        return operands::cast(&crate::Cpu, from, to);
     }
     Tiling::with(&[to], &[from], |tiling| {
         let (target, source) = (&tiling.operands()[0], &tiling.operands()[1]);
@@ -27,15 +26,4 @@ pub(crate) fn copy(from: &View, to: &View) -> Result {
         });
         Ok(())
     })
-}
-
-fn cast(from: &View, to: &View) -> Result {
-    ensure!(
-        from.dtype() != DType::Utf8 && to.dtype() != DType::Utf8,
-        "{} cannot be cast to {}",
-        from.dtype(),
-        to.dtype()
-    );
-    let recorder = Recorder::new(Compute::covering([from.dtype(), to.dtype()]));
-    crate::map::map(&recorder.finish(&[recorder.input(0)]), &[from], &[to])
 }

@@ -1,7 +1,8 @@
 //! The [`Device`] trait's methods, each handed to its module.
 
 use nd4j_core::expr::Program;
-use nd4j_core::{Combine, Device, Reduction, Result, ScanOrder, Scanned, View, WindowAxis, ensure};
+use nd4j_core::operands::transfer_address;
+use nd4j_core::{Combine, Device, Reduction, Result, ScanOrder, Scanned, View, WindowAxis};
 
 use crate::{Cpu, memory, pool, simd};
 
@@ -92,11 +93,4 @@ impl Device for Cpu {
     ) -> Result {
         crate::sort::sort(input, axis, descending, values, indices)
     }
-}
-
-/// The address of a view that must be `bytes` row-major bytes, or `None` if there are none to move.
-fn transfer_address(view: &View, bytes: usize) -> Result<Option<usize>> {
-    let fits = view.len() * view.dtype().size() == bytes && (bytes == 0 || view.is_row_major());
-    ensure!(fits, "{bytes} host bytes do not match a row-major {} array of shape {:?}", view.dtype(), view.shape());
-    Ok(Some(view.address()?).filter(|_| bytes > 0))
 }

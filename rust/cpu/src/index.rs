@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use nd4j_core::expr::Compute;
-use nd4j_core::{Combine, DType, Error, Layout, Loops, Result, View, ensure};
+use nd4j_core::{Combine, DType, Error, Loops, Result, View, operands};
 
 use crate::copy::copy;
 use crate::number::{Number, with_number, with_word};
@@ -27,20 +27,9 @@ struct Walk {
 impl Walk {
     /// Checks the shapes and every index. `None` means that there is nothing to do.
     fn new(plain: &View, indices: &View, indexed: &View, axis: usize) -> Result<Option<Walk>> {
-        ensure!(indices.dtype() == DType::I64, "indices must be LONG, not {}", indices.dtype());
-        ensure!(plain.dtype() == indexed.dtype(), "the types {} and {} differ", plain.dtype(), indexed.dtype());
-        ensure!(
-            plain.rank() == indexed.rank() && indices.rank() == indexed.rank(),
-            "indices of shape {:?} cannot link the shapes {:?} and {:?}",
-            indices.shape(),
-            indexed.shape(),
-            plain.shape()
-        );
-        let length = indexed.length_of(axis)?;
+        let first = operands::first_slice(plain, indices, indexed, axis)?;
+        let length = indexed.shape()[axis];
         check_range(indices, length)?;
-        let mut first_shape = nd4j_core::Dims::from_slice(indexed.shape());
-        first_shape[axis] = 1;
-        let first = Layout::new(&first_shape, indexed.strides(), 0)?;
         let loops = Loops::plan(plain.shape(), &[plain.layout(), indices.layout(), &first])?;
         let walk = Walk { loops, indices: Shared::at(indices.address()?), length, stride: indexed.strides()[axis] };
         Ok((!plain.is_empty()).then_some(walk))
@@ -85,10 +74,8 @@ impl Walk {
 
 fn check_range(indices: &View, length: usize) -> Result {
     let start = Shared::<i64>::at(indices.address()?);
-    let distinct = indices.shape().iter().zip(indices.strides());
-    let shape: nd4j_core::Dims =
-        distinct.map(|(&count, &stride)| if stride == 0 { count.min(1) } else { count }).collect();
-    let loops = Loops::plan(&shape, &[&Layout::new(&shape, indices.strides(), 0)?])?;
+    let distinct = operands::without_repeats(indices)?;
+    let loops = Loops::plan(distinct.shape(), &[&distinct])?;
     let (step, mut outside) = (loops.strides(0)[0], None);
     loops.for_each_run(0..loops.count(), |at, run| {
         // SAFETY: the loops stay inside the indices.
@@ -119,13 +106,7 @@ pub(crate) fn gather(source: &View, indices: &View, axis: usize, output: &View) 
 
 pub(crate) fn scatter(how: Combine, updates: &View, indices: &View, axis: usize, target: &View) -> Result {
     let Some(walk) = Walk::new(updates, indices, target, axis)? else { return Ok(()) };
-    let alike = |other: usize| other == axis || updates.shape()[other] == target.shape()[other];
-    ensure!(
-        (0..target.rank()).all(alike),
-        "updates of shape {:?} do not fit shape {:?}",
-        updates.shape(),
-        target.shape()
-    );
+    operands::check_updates(updates, axis, target)?;
     let (from, to) = (updates.address()?, target.output_address()?);
     if how == Combine::Assign {
         with_word!(target.dtype().size(), Word => combine(&walk, from, to, |_, update: Word| update));

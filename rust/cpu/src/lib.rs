@@ -4,7 +4,6 @@ mod copy;
 mod device;
 mod gemm;
 mod index;
-mod lanes;
 mod map;
 mod math;
 mod memory;

@@ -1,8 +1,8 @@
 //! The `scan` primitive. It runs down the rows of tiles whose columns are neighbouring lanes.
 
-use nd4j_core::{Result, ScanOrder, Scanned, View, ensure};
+use nd4j_core::operands::{across_lanes, check_same_type};
+use nd4j_core::{Result, ScanOrder, Scanned, View};
 
-use crate::lanes::across_lanes;
 use crate::number::Number;
 use crate::pool::for_each_range;
 use crate::tile::{LONG_ROW, Operand, Tile, load, store};
@@ -13,7 +13,7 @@ const GRAIN: usize = 8 << 10;
 const TILE_ELEMENTS: usize = 4 * LONG_ROW;
 
 pub(crate) fn scan(what: Scanned, order: ScanOrder, input: &View, axis: usize, output: &View) -> Result {
-    ensure!(input.dtype() == output.dtype(), "the types {} and {} differ", input.dtype(), output.dtype());
+    check_same_type(input, output)?;
     // Wrapping sums and products have the same bits whether they are signed or not.
     match (input.dtype().is_float(), what) {
         (true, Scanned::Sum) => run(order, input, axis, output, 0.0, f64::plus),

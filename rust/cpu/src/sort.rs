@@ -2,10 +2,9 @@
 
 use bytemuck::Pod;
 use nd4j_core::expr::Compute;
-use nd4j_core::{DType, Result, View, ensure};
+use nd4j_core::{Result, View, operands};
 use parking_lot::Mutex;
 
-use crate::lanes::across_lanes;
 use crate::memory::Scratch;
 use crate::number::{Number, with_number};
 use crate::pool::for_each_range;
@@ -85,8 +84,7 @@ pub(crate) fn sort(
     values: Option<&View>,
     indices: Option<&View>,
 ) -> Result {
-    ensure!(input.dtype() != DType::Utf8, "UTF8 cannot be sorted");
-    let outer = across_lanes(&[input, values.unwrap_or(input), indices.unwrap_or(input)], axis)?;
+    let outer = operands::sort_lanes(input, axis, values, indices)?;
     if input.is_empty() {
         return Ok(());
     }

@@ -6,7 +6,8 @@ mod machine;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nd4j_core::expr::Program;
-use nd4j_core::{Error, Result, View, ensure};
+use nd4j_core::operands::check_outputs;
+use nd4j_core::{Error, Result, View};
 
 pub(crate) use functions::Functions;
 pub(crate) use machine::{Machine, Schedule};
@@ -23,18 +24,6 @@ pub(crate) fn map(program: &Program, inputs: &[&View], outputs: &[&View]) -> Res
         inputs,
         |tiling| with_number!(program.compute(), T => run::<T>(&schedule, tiling, outputs.len())),
     )
-}
-
-/// Fails unless the outputs have one shape, and there is one for each result.
-#[inline]
-pub(crate) fn check_outputs(program: &Program, outputs: &[&View]) -> Result {
-    let results = program.results().len();
-    ensure!(results > 0 && results == outputs.len(), "{results} results cannot fill {} outputs", outputs.len());
-    for output in &outputs[1..] {
-        let (first, shape) = (outputs[0].shape(), output.shape());
-        ensure!(shape == first, "the outputs must have one shape, not {first:?} and {shape:?}");
-    }
-    Ok(())
 }
 
 fn run<T: Functions>(schedule: &Schedule, tiling: &Tiling, outputs: usize) -> Result {

@@ -10,11 +10,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nd4j_core::expr::Program;
-use nd4j_core::{Dims, Error, Layout, Loops, Reduction, Result, View, ensure};
+use nd4j_core::operands::{check_outputs, reduction_loops};
+use nd4j_core::{Error, Loops, Reduction, Result, View};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
-use crate::map::{Functions, Machine, Schedule, check_outputs};
+use crate::map::{Functions, Machine, Schedule};
 use crate::number::with_number;
 use crate::pool::for_each_range;
 use crate::tile::{Operand, Tile};
@@ -84,24 +85,11 @@ pub(crate) fn reduce(
     outputs: &[&View],
 ) -> Result {
     check_outputs(program, outputs)?;
-    let layouts: SmallVec<[&Layout; 8]> = inputs.iter().chain(outputs).map(|view| view.layout()).collect();
-    let (mut kept, mut reduced) = (Dims::new(), Dims::new());
-    let mut output_lengths = outputs[0].shape().iter().rev();
-    for axis in (0..shape.len()).rev() {
-        if output_lengths.next().is_some_and(|&length| length != 1) { kept.push(axis) } else { reduced.push(axis) }
-    }
-    let positions = matches!(how, Reduction::ArgMin | Reduction::ArgMax);
-    Loops::sort_axes(shape, &layouts, &mut kept);
-    if !positions {
-        Loops::sort_axes(shape, &layouts, &mut reduced);
-    }
-    let kept = Loops::over(shape, &layouts, &kept)?;
-    let reduced = Loops::over(shape, &layouts, &reduced)?;
+    let (kept, reduced) = reduction_loops(how, shape, inputs, outputs)?;
     let (kept, reduced) = (Axes::new(&kept), Axes::new(&reduced));
     if outputs[0].is_empty() {
         return Ok(());
     }
-    ensure!(!positions || reduced.steps() > 0, "an array of shape {shape:?} has no elements to find an extreme among");
 
     let mut strides = reduced.strides.iter().zip(kept.strides).take(inputs.len());
     let faster = strides
