@@ -1,0 +1,140 @@
+//! Device memory, from the driver's stream-ordered pool.
+//!
+//! Even that pool takes a microsecond or so for a call, so small blocks are kept here by size. All work is on one
+//! stream, so whoever takes a freed block is in line behind its last user.
+
+use std::collections::HashMap;
+use std::mem;
+
+use cudarc::driver::sys::{self, CUresult};
+use nd4j_core::{DType, Error, Layout, Result, View};
+use parking_lot::Mutex;
+
+use crate::Cuda;
+use crate::driver::{Handle, check, query};
+
+/// Sizes are rounded up to the widest load.
+const GRANULE: usize = 16;
+
+/// Work on a larger block hides the driver's time.
+const LARGEST_KEPT: usize = 1 << 20;
+
+/// When the kept blocks exceed this, all go back to the pool, and those of sizes still in use soon return.
+const MOST_KEPT_BYTES: usize = 64 << 20;
+
+/// The least that a block takes of the driver's pool.
+const DRIVER_GRANULE: usize = 512;
+
+/// A device's memory, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    /// What no process holds.
+    pub free: usize,
+    pub total: usize,
+}
+
+#[derive(Default)]
+struct Kept {
+    blocks: HashMap<usize, Vec<usize>>,
+    bytes: usize,
+}
+
+pub(crate) struct Allocator {
+    pool: Handle<sys::CUmemPoolHandle_st>,
+    kept: Mutex<Kept>,
+}
+
+impl Allocator {
+    pub(crate) fn new(device: sys::CUdevice) -> Result<Allocator> {
+        const DOING: &str = "setting up the memory pool";
+        // By default the pool gives its memory back to the system at every synchronisation.
+        let (attribute, mut threshold) = (sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64::MAX);
+        // SAFETY: the query stores its value, and the attribute is a `u64`.
+        unsafe {
+            let pool = query(DOING, |pool| sys::cuDeviceGetDefaultMemPool(pool, device))?;
+            check(DOING, sys::cuMemPoolSetAttribute(pool, attribute, (&raw mut threshold).cast()))?;
+            Ok(Allocator { pool: Handle(pool), kept: Mutex::default() })
+        }
+    }
+}
+
+fn block_size(bytes: usize) -> usize {
+    bytes.max(1).next_multiple_of(GRANULE)
+}
+
+impl Cuda {
+    /// How much memory there is. It first waits for queued work and gives back unused blocks, so that they count as free.
+    pub fn memory(&self) -> Result<Memory> {
+        self.trim()?;
+        let mut memory = Memory { free: 0, total: 0 };
+        // SAFETY: `trim` has bound the device, and both pointers are to our own fields.
+        check("measuring memory", unsafe { sys::cuMemGetInfo_v2(&mut memory.free, &mut memory.total) })?;
+        Ok(memory)
+    }
+
+    /// A row-major view of new memory. It may be dropped as soon as the kernels that use it are queued.
+    pub(crate) fn scratch(&self, dtype: DType, shape: &[usize]) -> Result<View> {
+        View::allocate(self.forever()?, dtype, Layout::row_major(shape)?)
+    }
+
+    pub(crate) fn take_block(&self, bytes: usize) -> Result<usize> {
+        if bytes > isize::MAX as usize {
+            return Err(Error::OutOfMemory { bytes });
+        }
+        let size = block_size(bytes);
+        if size <= LARGEST_KEPT {
+            let mut kept = self.allocator.kept.lock();
+            if let Some(address) = kept.blocks.get_mut(&size).and_then(Vec::pop) {
+                kept.bytes -= size.max(DRIVER_GRANULE);
+                return Ok(address);
+            }
+        }
+        if let Some(address) = self.take_from_pool(size)? {
+            return Ok(address);
+        }
+        self.trim()?;
+        self.take_from_pool(size)?.ok_or(Error::OutOfMemory { bytes })
+    }
+
+    fn take_from_pool(&self, size: usize) -> Result<Option<usize>> {
+        let mut address = 0;
+        // SAFETY: the pointer is to our own variable.
+        match unsafe { sys::cuMemAllocAsync(&mut address, size, self.bind()?) } {
+            CUresult::CUDA_ERROR_OUT_OF_MEMORY => Ok(None),
+            status => check("allocating", status).map(|()| Some(address as usize)),
+        }
+    }
+
+    /// # Safety
+    /// `address` came from `take_block(bytes)`, and no work that is queued from now on uses it.
+    pub(crate) unsafe fn return_block(&self, address: usize, bytes: usize) -> Result {
+        let size = block_size(bytes);
+        if size > LARGEST_KEPT {
+            // SAFETY: the free is in line behind the block's last user.
+            return check("freeing", unsafe { sys::cuMemFreeAsync(address as u64, self.bind()?) });
+        }
+        let mut kept = self.allocator.kept.lock();
+        kept.blocks.entry(size).or_default().push(address);
+        kept.bytes += size.max(DRIVER_GRANULE);
+        let full = kept.bytes > MOST_KEPT_BYTES;
+        drop(kept);
+        if full { self.return_kept() } else { Ok(()) }
+    }
+
+    fn return_kept(&self) -> Result {
+        let (stream, kept) = (self.bind()?, mem::take(&mut *self.allocator.kept.lock()));
+        for address in kept.blocks.into_values().flatten() {
+            // SAFETY: a kept block has no owner, and the free is in line behind its last user.
+            check("freeing", unsafe { sys::cuMemFreeAsync(address as u64, stream) })?;
+        }
+        Ok(())
+    }
+
+    /// Gives all unused memory back to the system.
+    fn trim(&self) -> Result {
+        self.return_kept()?;
+        self.wait()?;
+        // SAFETY: a device's default pool is never destroyed.
+        check("trimming the memory pool", unsafe { sys::cuMemPoolTrimTo(self.allocator.pool.0, 0) })
+    }
+}
