@@ -143,15 +143,14 @@ fn forward(call: &Call) -> Result<Planned> {
     })
 }
 
+/// The counts come to the host together, since each read waits for the device.
 fn all_equal(first: &[&Tensor], second: &[&Tensor]) -> Result<bool> {
-    for (first, second) in first.iter().zip(second) {
-        let differences = first.scratch(&[])?;
-        reduce_into(Reduction::Sum, [&differences], [first, second], |[first, second]| [first.ne(second)])?;
-        if differences.item::<f64>("a count")? != 0.0 {
-            return Ok(false);
-        }
+    let differences = first[0].scratch(&[first.len()])?;
+    for (pair, (first, second)) in first.iter().zip(second).enumerate() {
+        let count = differences.select(0, pair)?;
+        reduce_into(Reduction::Sum, [&count], [first, second], |[first, second]| [first.ne(second)])?;
     }
-    Ok(true)
+    Ok(differences.to_vec::<f64>()?.iter().all(|&count| count == 0.0))
 }
 
 /// Goes back over the last `steps_back` steps, and uses the tape up. The gradient of earlier inputs is zero.
