@@ -21,6 +21,8 @@ struct Allocation {
     device: &'static dyn Device,
     address: usize,
     bytes: usize,
+    /// Another device's block with the same contents. Neither is written once it is filled.
+    original: Option<Arc<Allocation>>,
 }
 
 impl Drop for Allocation {
@@ -32,7 +34,7 @@ impl Drop for Allocation {
 
 #[derive(Clone)]
 enum Source {
-    Memory { address: usize, bytes: usize, _owner: Option<Arc<Allocation>> },
+    Memory { address: usize, bytes: usize, owner: Option<Arc<Allocation>> },
     Generated(Generator),
 }
 
@@ -68,15 +70,36 @@ impl View {
     /// made from it, is used.
     #[inline]
     pub unsafe fn borrowed(address: usize, bytes: usize, dtype: DType, layout: Layout) -> Result<View> {
-        View::checked(Source::Memory { address, bytes, _owner: None }, dtype, layout)
+        View::checked(Source::Memory { address, bytes, owner: None }, dtype, layout)
     }
 
     /// A view of new memory with unspecified contents. `layout` must be dense and start at zero.
     pub fn allocate(device: &'static dyn Device, dtype: DType, layout: Layout) -> Result<View> {
         let bytes = layout.len() * dtype.size();
         let address = device.allocate(bytes)?;
-        let owner = Arc::new(Allocation { device, address, bytes });
-        View::checked(Source::Memory { address, bytes, _owner: Some(owner) }, dtype, layout)
+        let owner = Arc::new(Allocation { device, address, bytes, original: None });
+        View::checked(Source::Memory { address, bytes, owner: Some(owner) }, dtype, layout)
+    }
+
+    /// A view of new memory, like one that [`View::allocate`] gave, which it remembers as its [`View::original`].
+    ///
+    /// The caller fills it with the same bytes, and from then on neither is written.
+    pub fn allocate_copy(device: &'static dyn Device, original: &View) -> Result<View> {
+        let Source::Memory { bytes, owner: Some(owner), .. } = &original.source else {
+            bail!("only a view that owns its memory can be an original");
+        };
+        let (address, bytes) = (device.allocate(*bytes)?, *bytes);
+        let owner = Arc::new(Allocation { device, address, bytes, original: Some(owner.clone()) });
+        View::checked(Source::Memory { address, bytes, owner: Some(owner) }, original.dtype, original.layout.clone())
+    }
+
+    /// The same elements on the device that they were copied from, if the memory came from [`View::allocate_copy`].
+    #[inline]
+    pub fn original(&self) -> Option<(&'static dyn Device, View)> {
+        let Source::Memory { owner, .. } = &self.source else { return None };
+        let block = owner.as_ref()?.original.as_ref()?;
+        let source = Source::Memory { address: block.address, bytes: block.bytes, owner: Some(block.clone()) };
+        Some((block.device, View::checked(source, self.dtype, self.layout.clone()).ok()?))
     }
 
     /// A view with no memory. Only the inputs of `copy`, `map` and `reduce` may be generated.

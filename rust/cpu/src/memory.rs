@@ -3,7 +3,6 @@
 
 use std::alloc::{Layout, alloc, dealloc};
 use std::collections::VecDeque;
-use std::sync::OnceLock;
 
 use nd4j_core::{Error, Result};
 use parking_lot::Mutex;
@@ -22,13 +21,6 @@ struct Cache {
 }
 
 static CACHE: Mutex<Cache> = Mutex::new(Cache { blocks: VecDeque::new(), bytes: 0 });
-
-static RECLAIMER: OnceLock<fn()> = OnceLock::new();
-
-/// Names the function that an allocation calls, as its last resort, to have unused blocks freed. The first one stays.
-pub fn set_reclaimer(reclaim: fn()) {
-    RECLAIMER.get_or_init(|| reclaim);
-}
 
 /// Large sizes are rounded up, by an eighth at most, so that similar requests share blocks.
 #[inline]
@@ -57,7 +49,7 @@ pub(crate) fn allocate(bytes: usize) -> Result<usize> {
             fresh(layout)
         })
         .or_else(|| {
-            RECLAIMER.get()?();
+            nd4j_core::reclaim().then_some(())?;
             release_cached_memory();
             fresh(layout)
         })

@@ -25,6 +25,9 @@ const MOST_KEPT_BYTES: usize = 64 << 20;
 /// The least that a block takes of the driver's pool.
 const DRIVER_GRANULE: usize = 512;
 
+/// Blocks are freed by another thread, which may not have finished when the first request for them returns.
+const RECLAIMS: usize = 2;
+
 /// A device's memory, in bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
@@ -92,8 +95,16 @@ impl Cuda {
         if let Some(address) = self.take_from_pool(size)? {
             return Ok(address);
         }
-        self.trim()?;
-        self.take_from_pool(size)?.ok_or(Error::OutOfMemory { bytes })
+        for attempt in 0..=RECLAIMS {
+            if attempt > 0 && !nd4j_core::reclaim() {
+                break;
+            }
+            self.trim()?;
+            if let Some(address) = self.take_from_pool(size)? {
+                return Ok(address);
+            }
+        }
+        Err(Error::OutOfMemory { bytes })
     }
 
     fn take_from_pool(&self, size: usize) -> Result<Option<usize>> {

@@ -9,14 +9,19 @@
 //! | scalar (an input of rank 0) | 1 | the element, in the low bytes |
 //! | ints, reals, bools, types | length | one for each argument |
 //!
+//! On a GPU the addresses are the GPU's, but for small inputs that are flagged as lying on the host.
+//!
 //! A shape query's answer follows the records: the number of outputs, then a head and the shape for each.
 
 use std::slice;
 
 use nd4j_core::{DType, Device, Layout, RandomState, Result, View, bail, invalid};
+use nd4j_cuda::Cuda;
 use nd4j_ops::{Call, Context, Op, Order, Spec};
 use nd4j_tensor::Tensor;
 use smallvec::SmallVec;
+
+use crate::constants::constant;
 
 const _: () = assert!(size_of::<usize>() == 8 && cfg!(target_endian = "little"), "words are read as they lie");
 
@@ -32,6 +37,7 @@ const TYPE_SHIFT: u32 = 8;
 const COUNT_SHIFT: u32 = 32;
 const SHAPELESS: usize = 1 << 16;
 const COLUMN_MAJOR: usize = 1 << 17;
+const ON_HOST: usize = 1 << 18;
 
 const HEADER_WORDS: usize = size_of::<Header>() / size_of::<usize>();
 
@@ -44,6 +50,8 @@ struct Header {
     capacity: usize,
     root_state: u64,
     node_state: u64,
+    /// Negative for the CPU.
+    gpu: isize,
 }
 
 /// A frame, for the length of one JNI call.
@@ -112,9 +120,10 @@ impl Frame<'_> {
     #[inline]
     fn with_call<T>(&self, context: &Context, action: impl FnOnce(&Op, &Call) -> Result<T>) -> Result<T> {
         let op = self.header.op;
-        let device = nd4j_cpu::device();
+        let gpu = usize::try_from(self.header.gpu).ok().map(nd4j_cuda::device).transpose()?;
+        let device: &dyn Device = if let Some(gpu) = gpu { gpu } else { nd4j_cpu::device() };
         let mut arguments = Arguments::default();
-        self.decode(device, &mut arguments)
+        self.decode(device, gpu, &mut arguments)
             .map_err(|cause| nd4j_core::Error::InOp { op: op.name, cause: cause.into() })?;
         let mut call = Call::new(device, context);
         call.inputs = &arguments.inputs;
@@ -127,7 +136,7 @@ impl Frame<'_> {
         action(op, &call)
     }
 
-    fn decode(&self, device: &'static dyn Device, arguments: &mut Arguments) -> Result {
+    fn decode(&self, device: &'static dyn Device, gpu: Option<&'static Cuda>, arguments: &mut Arguments) -> Result {
         let mut rest = self.records;
         while let Some(&head) = rest.split_off_first() {
             let (kind, count) = (head as u8, head >> COUNT_SHIFT);
@@ -136,7 +145,7 @@ impl Frame<'_> {
                     if kind == INPUT && head & SHAPELESS != 0 {
                         arguments.shapeless_inputs.push(arguments.inputs.len());
                     }
-                    let tensor = Tensor::new(device, self.decode_view(head, &mut rest)?);
+                    let tensor = Tensor::new(device, self.decode_view(gpu, head, &mut rest)?);
                     if kind == OUTPUT { arguments.outputs.push(tensor) } else { arguments.inputs.push(tensor) }
                 }
                 INTS => arguments.ints.extend_from_slice(bytemuck::cast_slice(take(&mut rest, count)?)),
@@ -154,7 +163,7 @@ impl Frame<'_> {
     }
 
     #[inline(always)]
-    fn decode_view(&self, head: usize, rest: &mut &[usize]) -> Result<View> {
+    fn decode_view(&self, gpu: Option<&'static Cuda>, head: usize, rest: &mut &[usize]) -> Result<View> {
         let dtype = DType::from_code(i64::from((head >> TYPE_SHIFT) as u8))?;
         let rank = head >> COUNT_SHIFT;
         let (address, bytes, layout) = if head & SHAPELESS != 0 {
@@ -166,6 +175,15 @@ impl Frame<'_> {
             let (shape, strides) = words[3..].split_at(rank);
             (words[0], words[1], Layout::new(shape, bytemuck::cast_slice(strides), words[2] as isize)?)
         };
+        if let Some(gpu) = gpu
+            && (head as u8 == SCALAR || head & ON_HOST != 0)
+        {
+            // SAFETY: a scalar lies in the frame, and whoever made the frame vouched for its buffers on the host.
+            let (contents, on_host) = unsafe {
+                (slice::from_raw_parts(address as *const u8, bytes), View::borrowed(address, bytes, dtype, layout)?)
+            };
+            return constant(gpu, contents, &on_host);
+        }
         // SAFETY: whoever made this frame vouched for its buffers, and a scalar lies in the frame itself and is an
         // input, which no op writes. The views go when `with_call` returns.
         unsafe { View::borrowed(address, bytes, dtype, layout) }
@@ -197,7 +215,7 @@ mod tests {
     fn with_frame<T>(op: &str, records: &[usize], spare: usize, action: impl FnOnce(Frame) -> T) -> (T, Vec<usize>) {
         let length = HEADER_WORDS + records.len();
         let op = std::ptr::from_ref(nd4j_ops::named(op).unwrap()) as usize;
-        let mut words = [&[op, length, length + spare, 0, 0], records, &vec![0; spare]].concat();
+        let mut words = [&[op, length, length + spare, 0, 0, usize::MAX], records, &vec![0; spare]].concat();
         // SAFETY: the header is true, and each test's buffers outlive this call.
         let result = action(unsafe { Frame::at(words.as_mut_ptr() as usize) });
         (result, words.split_off(length))

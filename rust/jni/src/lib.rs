@@ -1,5 +1,7 @@
 //! The JNI exports: the native methods of the classes in `org.nd4j.nativeblas`, each behind the guard.
 
+mod constants;
+mod cuda;
 mod frame;
 pub mod guard;
 mod memory;
@@ -15,6 +17,6 @@ use jni::sys::{JNI_VERSION_1_8, JavaVM, jint};
 #[unsafe(no_mangle)]
 pub extern "system" fn JNI_OnLoad(_vm: *mut JavaVM, _reserved: *mut c_void) -> jint {
     guard::silence_panics();
-    nd4j_cpu::set_reclaimer(memory::collect_garbage);
+    nd4j_core::set_reclaimer(memory::collect_garbage);
     JNI_VERSION_1_8
 }

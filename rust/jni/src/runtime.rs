@@ -3,6 +3,7 @@
 use jni::EnvUnowned;
 use jni::objects::{JClass, JString};
 use jni::sys::jint;
+use nd4j_core::Device;
 
 use crate::guard::{guard, guard_with_env};
 
@@ -25,14 +26,16 @@ pub extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_setThreads(
     })
 }
 
-/// The library's version and its device.
+/// The library's version and a GPU, or the CPU if `gpu` is negative.
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_describe<'local>(
     mut env: EnvUnowned<'local>,
     _class: JClass<'local>,
+    gpu: jint,
 ) -> JString<'local> {
     guard_with_env(&mut env, |env| {
-        let description = format!("nd4j-rust {} on {}", env!("CARGO_PKG_VERSION"), nd4j_cpu::device().describe());
+        let device: &dyn Device = if gpu < 0 { nd4j_cpu::device() } else { nd4j_cuda::device(gpu as usize)? };
+        let description = format!("nd4j-rust {} on {}", env!("CARGO_PKG_VERSION"), device.describe());
         Ok(env.new_string(description)?)
     })
 }

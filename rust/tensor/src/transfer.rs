@@ -90,6 +90,9 @@ impl Tensor {
 
     /// Overwrites host `values` with the elements, in row-major order, cast to `T`.
     pub fn read<T: Element>(&self, values: &mut [T]) -> Result {
+        if let Some((device, original)) = self.original() {
+            return Tensor::new(device, original).read(values);
+        }
         if self.dtype() == T::DTYPE && self.is_row_major() && self.generator().is_none() {
             return self.device().download(self, bytemuck::cast_slice_mut(values));
         }

@@ -1,6 +1,7 @@
 package dev.nd4jrust;
 
 import dev.nd4jrust.array.NDArray;
+import dev.nd4jrust.memory.Gpus;
 import org.nd4j.common.config.ND4JSystemProperties;
 import org.nd4j.common.io.ClassPathResource;
 import org.nd4j.common.io.Resource;
@@ -22,10 +23,11 @@ public final class RustBackend extends Nd4jBackend {
         return PRIORITY;
     }
 
-    /** Lets the loader's error through: ND4J would report only that it had found no backend. */
+    /** Lets the loader's and the device's errors through: ND4J would report only that it had found no backend. */
     @Override
     public boolean isAvailable() {
         RustLibrary.load();
+        Gpus.synchronise();
         return true;
     }
 
@@ -56,7 +58,7 @@ public final class RustBackend extends Nd4jBackend {
 
     @Override
     public String buildInfo() {
-        return RustRuntime.describe();
+        return RustRuntime.describe(Gpus.current());
     }
 
     /** ND4J calls this once it has started on this backend, so it is also where DL4J's fused layers are turned on. */

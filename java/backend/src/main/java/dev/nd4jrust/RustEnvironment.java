@@ -1,5 +1,7 @@
 package dev.nd4jrust;
 
+import dev.nd4jrust.memory.GpuHeap;
+import dev.nd4jrust.memory.Gpus;
 import dev.nd4jrust.memory.NativeHeap;
 import org.nd4j.linalg.factory.Environment;
 import org.nd4j.nativeblas.RustRuntime;
@@ -140,7 +142,7 @@ final class RustEnvironment implements Environment {
 
     @Override
     public boolean isCPU() {
-        return true;
+        return !Gpus.IN_USE;
     }
 
     @Override
@@ -150,12 +152,14 @@ final class RustEnvironment implements Environment {
 
     @Override
     public void setMaxSpecialMemory(long bytes) {
-        // The CPU has no memory apart from the host's.
+        setMaxDeviceMemory(bytes);
     }
 
     @Override
     public void setMaxDeviceMemory(long bytes) {
-        // The CPU has no memory apart from the host's.
+        for (int gpu = 0; gpu < Gpus.count(); gpu++) {
+            GpuHeap.of(gpu).setLimit(bytes);
+        }
     }
 
     @Override
@@ -172,16 +176,20 @@ final class RustEnvironment implements Environment {
 
     @Override
     public void setDeviceLimit(int device, long bytes) {
-        NativeHeap.setLimit(bytes);
+        if (Gpus.IN_USE) {
+            GpuHeap.of(device).setLimit(bytes);
+        } else {
+            NativeHeap.setLimit(bytes);
+        }
     }
 
     @Override
     public long getDeviceLimit(int device) {
-        return NativeHeap.limit();
+        return Gpus.IN_USE ? GpuHeap.of(device).limit() : NativeHeap.limit();
     }
 
     @Override
     public long getDeviceCouner(int device) {
-        return NativeHeap.liveBytes();
+        return Gpus.IN_USE ? GpuHeap.of(device).liveBytes() : NativeHeap.liveBytes();
     }
 }

@@ -72,8 +72,8 @@ final class NpyFormat {
         long[] shape = Arrays.copyOfRange(form, 2, form.length);
         INDArray array = NDArrays.allocate(DataType.fromInt((int) form[0]), shape, (char) form[1], false, null);
         RustBuffer elements = (RustBuffer) array.data();
-        RustNpy.read(source, index, elements.hostAddress(true), elements.length() * elements.getElementSize());
-        Reference.reachabilityFence(elements);
+        long bytes = elements.length() * elements.getElementSize();
+        elements.overwrite(address -> RustNpy.read(source, index, address, bytes));
         return array;
     }
 

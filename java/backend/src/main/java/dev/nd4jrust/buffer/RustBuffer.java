@@ -1,6 +1,9 @@
 package dev.nd4jrust.buffer;
 
+import dev.nd4jrust.memory.GpuAccess;
+import dev.nd4jrust.memory.Gpus;
 import dev.nd4jrust.memory.RawMemory;
+import dev.nd4jrust.memory.Residency;
 import dev.nd4jrust.memory.Storage;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -8,6 +11,7 @@ import java.io.IOException;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.LongConsumer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.indexer.Indexer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -17,8 +21,9 @@ import org.nd4j.linalg.api.memory.MemoryWorkspace;
 /**
  * The buffer of every numeric and boolean type, off the heap.
  *
- * <p>There are two ways to the elements: {@link #operandAddress} for the device and {@link #hostAddress} for Java.
- * JavaCPP's pointers and indexers are made only for callers that ask for them.
+ * <p>Ops reach the elements through {@link #operandAddress}. Java reads through {@link #readAddress}, writes between
+ * {@link #beginWrite} and {@link #endWrite}, and hands out {@link #escapingAddress}: with a GPU, these keep the two
+ * sides in step. JavaCPP's pointers and indexers are made only for callers that ask for them.
  */
 public final class RustBuffer extends BaseBuffer {
     private static final long serialVersionUID = 1;
@@ -44,7 +49,7 @@ public final class RustBuffer extends BaseBuffer {
     /** Makes a buffer on the caller's memory. */
     public static RustBuffer wrap(Pointer memory, DataType type, long length) {
         long bytes = bytesOf(type, length);
-        Storage storage = length == 0 ? Storage.allocate(0, false) : Storage.wrap(memory, bytes);
+        Storage storage = length == 0 ? Storage.allocate(0, false, null) : Storage.wrap(memory, bytes);
         return new RustBuffer(type, null, 0, length, storage, type.width());
     }
 
@@ -61,12 +66,10 @@ public final class RustBuffer extends BaseBuffer {
     }
 
     /**
-     * Returns the address at which an op finds the first element, or throws if the memory is gone. The caller keeps
-     * this buffer reachable until the op returns.
-     *
-     * @param written whether the op writes to the buffer
+     * Returns the address at which an op on the CPU finds the first element, or throws if the memory is gone. The
+     * caller keeps this buffer reachable until the op returns.
      */
-    public long operandAddress(boolean written) {
+    public long operandAddress() {
         return storage.address() + offset() * width;
     }
 
@@ -75,40 +78,82 @@ public final class RustBuffer extends BaseBuffer {
         return storage.bytes() - offset() * width;
     }
 
-    /**
-     * Returns the address at which Java finds the first element, or throws if the memory is gone. Every access from the
-     * host comes through here.
-     *
-     * @param written whether the caller may write to the buffer
-     */
-    public long hostAddress(boolean written) {
-        return storage.address() + offset() * width;
+    /** Adds a range of elements to the operands of work on a GPU. */
+    public GpuAccess.Operand addTo(GpuAccess access, long from, long to, boolean written) {
+        return access.add(storage, (offset() + from) * width, (offset() + to) * width, written);
+    }
+
+    /** Returns where the elements are current, or null if ops run on the CPU. Throws if the memory is gone. */
+    public Residency residency() {
+        storage.address();
+        return storage.residency();
+    }
+
+    /** Has native code overwrite every element, given the host's address of the first. */
+    public void overwrite(LongConsumer writer) {
+        long address = beginWrite(0, length());
+        try {
+            writer.accept(address);
+        } finally {
+            endWrite();
+        }
+    }
+
+    private long readAddress() {
+        if (Gpus.IN_USE) {
+            residency().readOnHost();
+        }
+        return operandAddress();
+    }
+
+    /** Returns the address of the first of the elements that the caller overwrites. */
+    private long beginWrite(long index, long count) {
+        long start = (offset() + index) * width;
+        long address = storage.address() + start;
+        if (Gpus.IN_USE) {
+            storage.residency().beginWrite(start, start + count * width);
+        }
+        return address;
+    }
+
+    private void endWrite() {
+        if (Gpus.IN_USE) {
+            storage.residency().endWrite();
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    private long escapingAddress() {
+        if (Gpus.IN_USE) {
+            residency().escape();
+        }
+        return operandAddress();
     }
 
     @Override
     public double getDouble(long index) {
-        double value = Elements.getDouble(dataType(), hostAddress(false) + checked(index) * width);
+        double value = Elements.getDouble(dataType(), readAddress() + checked(index) * width);
         Reference.reachabilityFence(this);
         return value;
     }
 
     @Override
     public long getLong(long index) {
-        long value = Elements.getLong(dataType(), hostAddress(false) + checked(index) * width);
+        long value = Elements.getLong(dataType(), readAddress() + checked(index) * width);
         Reference.reachabilityFence(this);
         return value;
     }
 
     @Override
     public void put(long index, double value) {
-        Elements.putDouble(dataType(), hostAddress(true) + checked(index) * width, value);
-        Reference.reachabilityFence(this);
+        Elements.putDouble(dataType(), beginWrite(checked(index), 1), value);
+        endWrite();
     }
 
     @Override
     public void put(long index, long value) {
-        Elements.putLong(dataType(), hostAddress(true) + checked(index) * width, value);
-        Reference.reachabilityFence(this);
+        Elements.putLong(dataType(), beginWrite(checked(index), 1), value);
+        endWrite();
     }
 
     @Override
@@ -169,12 +214,12 @@ public final class RustBuffer extends BaseBuffer {
 
     private void copyFromArray(Object values, int count) {
         requireRoom(count);
-        RawMemory.copyFromArray(values, hostAddress(true), (long) count * width);
-        Reference.reachabilityFence(this);
+        RawMemory.copyFromArray(values, beginWrite(0, count), (long) count * width);
+        endWrite();
     }
 
     private <T> T copyToArray(T values) {
-        RawMemory.copyToArray(hostAddress(false), values, length() * width);
+        RawMemory.copyToArray(readAddress(), values, length() * width);
         Reference.reachabilityFence(this);
         return values;
     }
@@ -185,7 +230,11 @@ public final class RustBuffer extends BaseBuffer {
             throw new IndexOutOfBoundsException("Cannot copy " + bytes + " bytes from a buffer of "
                     + source.operandCapacity() + " to one of " + operandCapacity());
         }
-        RawMemory.copy(source.hostAddress(false), hostAddress(true), bytes);
+        if (Gpus.IN_USE) {
+            GpuAccess.copy(source.storage, source.offset() * source.width, storage, offset() * width, bytes);
+            return;
+        }
+        RawMemory.copy(source.operandAddress(), operandAddress(), bytes);
         Reference.reachabilityFence(source);
         Reference.reachabilityFence(this);
     }
@@ -222,7 +271,7 @@ public final class RustBuffer extends BaseBuffer {
     @Override
     public Pointer pointer() {
         RustBuffer root = (RustBuffer) root();
-        long address = root.hostAddress(true);
+        long address = root.escapingAddress();
         if (root.pointer == null) {
             root.pointer = root.storage.keepAliveFor(Pointers.pointer(root.dataType(), address, root.length()));
         }
@@ -231,7 +280,7 @@ public final class RustBuffer extends BaseBuffer {
 
     @Override
     public Pointer addressPointer() {
-        return storage.keepAliveFor(Pointers.pointer(dataType(), hostAddress(true), length()));
+        return storage.keepAliveFor(Pointers.pointer(dataType(), escapingAddress(), length()));
     }
 
     @Override
@@ -243,6 +292,12 @@ public final class RustBuffer extends BaseBuffer {
     public ByteBuffer asNio() {
         ByteBuffer bytes = pointer().asByteBuffer();
         return storage.keepAliveFor(bytes).limit(underlyingLength() == 0 ? 0 : bytes.limit());
+    }
+
+    /** Overwrites every element with the next bytes of {@code source}, as they are. */
+    void copyFrom(ByteBuffer source) {
+        long bytes = length() * width;
+        overwrite(address -> Pointers.pointer(DataType.INT8, address, bytes).asByteBuffer().put(source));
     }
 
     /** Returns the elements in big-endian order. */
@@ -259,7 +314,7 @@ public final class RustBuffer extends BaseBuffer {
         byte[] chunk = new byte[(int) Math.min(total, STREAM_CHUNK_BYTES)];
         for (long done = 0; done < total; done += chunk.length) {
             int size = (int) Math.min(chunk.length, total - done);
-            RawMemory.copyToArray(hostAddress(false) + done, chunk, size);
+            RawMemory.copyToArray(readAddress() + done, chunk, size);
             swapWithBigEndian(chunk, size);
             output.write(chunk, 0, size);
         }
@@ -277,9 +332,9 @@ public final class RustBuffer extends BaseBuffer {
             int size = (int) Math.min(chunk.length, total - done);
             input.readFully(chunk, 0, size);
             swapWithBigEndian(chunk, size);
-            RawMemory.copyFromArray(chunk, hostAddress(true) + done, size);
+            RawMemory.copyFromArray(chunk, beginWrite(done / width, size / width), size);
+            endWrite();
         }
-        Reference.reachabilityFence(this);
     }
 
     /** Turns elements from the platform's byte order to big-endian, or back. */

@@ -53,7 +53,7 @@ public final class RustBufferFactory extends FilledBufferFactory {
                     + " from " + source.remaining() + " bytes");
         }
         int start = (int) offset * type.width();
-        buffer.asNio().put(source.slice().position(start).limit(start + (int) length * type.width()));
+        buffer.copyFrom(source.slice().position(start).limit(start + (int) length * type.width()));
         return buffer;
     }
 

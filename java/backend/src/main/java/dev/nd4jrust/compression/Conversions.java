@@ -56,20 +56,34 @@ public final class Conversions {
 
     /** Converts as many elements as the target has. */
     public static void convert(DataTypeEx from, DataBuffer source, DataTypeEx to, DataBuffer target) {
-        convert(from, source.addressPointer(), to, target.addressPointer(), target.length());
+        long length = target.length();
+        transcode(from, elements(source, from, length), to, elements(target, to, length));
     }
 
     /** Converts {@code length} elements. A THRESHOLD target's header says how many positions fit, and the threshold. */
     public static void convert(DataTypeEx from, Pointer source, DataTypeEx to, Pointer target, long length) {
+        transcode(from, elements(source, from, length), to, elements(target, to, length));
+    }
+
+    private static void transcode(DataTypeEx from, DataBuffer source, DataTypeEx to, DataBuffer target) {
         if (from == DataTypeEx.THRESHOLD) {
-            ThresholdCompressor.decode(message(source), elements(target, typeOf(to), length));
+            ThresholdCompressor.decode(source, target);
         } else if (to == DataTypeEx.THRESHOLD) {
-            DataBuffer message = message(target);
-            float threshold = Float.intBitsToFloat(message.getInt(2));
-            ThresholdCompressor.encode(elements(source, typeOf(from), length), threshold, message);
+            ThresholdCompressor.encode(source, Float.intBitsToFloat(target.getInt(2)), target);
         } else {
-            vector(elements(target, typeOf(to), length)).assign(vector(elements(source, typeOf(from), length)));
+            vector(target).assign(vector(source));
         }
+    }
+
+    /** A buffer that fits is used as it is: once its pointer is taken, a GPU must copy it for every op. */
+    private static DataBuffer elements(DataBuffer buffer, DataTypeEx type, long length) {
+        boolean fits = buffer instanceof RustBuffer && type != DataTypeEx.THRESHOLD
+                && buffer.dataType() == typeOf(type) && buffer.length() == length;
+        return fits ? buffer : elements(buffer.addressPointer(), type, length);
+    }
+
+    private static DataBuffer elements(Pointer memory, DataTypeEx type, long length) {
+        return type == DataTypeEx.THRESHOLD ? message(memory) : elements(memory, typeOf(type), length);
     }
 
     private static DataBuffer message(Pointer memory) {

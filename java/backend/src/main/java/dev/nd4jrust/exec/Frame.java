@@ -25,7 +25,8 @@ final class Frame {
     private static final int CAPACITY_WORD = 2;
     private static final int ROOT_WORD = 3;
     private static final int NODE_WORD = 4;
-    private static final int HEADER_WORDS = 5;
+    private static final int GPU_WORD = 5;
+    private static final int HEADER_WORDS = 6;
     private static final int ARRAY_WORDS = 4;
     private static final int FIRST_CAPACITY = 128;
 
@@ -33,6 +34,7 @@ final class Frame {
     private static final int COUNT_SHIFT = 32;
     private static final long SHAPELESS = 1 << 16;
     private static final long COLUMN_MAJOR = 1 << 17;
+    private static final long ON_HOST = 1 << 18;
 
     private Storage storage;
     private long address;
@@ -41,6 +43,7 @@ final class Frame {
 
     Frame() {
         grow(FIRST_CAPACITY);
+        setGpu(-1);
     }
 
     void begin(long op) {
@@ -52,6 +55,11 @@ final class Frame {
     long seal() {
         put(LENGTH_WORD, length);
         return address;
+    }
+
+    /** Has calls run on a GPU, or on the CPU if it is negative. */
+    void setGpu(int gpu) {
+        put(GPU_WORD, gpu);
     }
 
     void setRandomState(long root, long node) {
@@ -78,6 +86,17 @@ final class Frame {
             put(at + ARRAY_WORDS + axis, shape[axis]);
             put(at + ARRAY_WORDS + rank + axis, strides[axis]);
         }
+    }
+
+    /** Returns the position of the record that is added next. */
+    int nextRecord() {
+        return length;
+    }
+
+    /** Says where a GPU's op finds the array whose record is at a position. */
+    void place(int record, long memory, boolean onHost) {
+        put(record, onHost ? get(record) | ON_HOST : get(record) & ~ON_HOST);
+        put(record + 1, memory);
     }
 
     /** Adds {@code Nd4j.empty(type)}. */

@@ -2,6 +2,7 @@ package dev.nd4jrust.exec;
 
 import dev.nd4jrust.buffer.RustBuffer;
 import dev.nd4jrust.buffer.StringsBuffer;
+import dev.nd4jrust.memory.Gpus;
 import dev.nd4jrust.random.RandomState;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +24,7 @@ public final class OpCall {
     private static final ThreadLocal<Spares> SPARES = ThreadLocal.withInitial(Spares::new);
 
     private final Frame frame = new Frame();
+    private final GpuOperands gpuOperands = Gpus.IN_USE ? new GpuOperands(frame) : null;
     private final Spares spares;
     private OpCall nextSpare;
 
@@ -196,20 +198,39 @@ public final class OpCall {
     }
 
     private void execute() {
+        if (Gpus.IN_USE) {
+            gpuOperands.run(true, this::executeFrame);
+        } else {
+            executeFrame();
+        }
+        if (strings != null) {
+            strings.storeOutputs();
+        }
+    }
+
+    private void executeFrame() {
         if (strings == null) {
             RustOps.execute(frame.seal());
         } else {
-            strings.storeOutputs(RustOps.executeWithStrings(frame.seal(), strings.toArray()));
+            strings.replace(RustOps.executeWithStrings(frame.seal(), strings.toArray()));
         }
     }
 
     private LongShapeDescriptor[] describeOutputs() {
+        if (Gpus.IN_USE) {
+            gpuOperands.run(false, this::queryFrame);
+        } else {
+            queryFrame();
+        }
+        return frame.readOutputs();
+    }
+
+    private void queryFrame() {
         String[] table = strings == null ? null : strings.toArray();
         int needed;
         do {
             needed = RustOps.describeOutputs(frame.seal(), table);
         } while (frame.growTo(needed));
-        return frame.readOutputs();
     }
 
     /** A call that is abandoned never gets here. It is collected, and the thread makes another. */
@@ -218,6 +239,9 @@ public final class OpCall {
             buffers[index] = null;
         }
         bufferCount = 0;
+        if (Gpus.IN_USE) {
+            gpuOperands.clear();
+        }
         strings = null;
         random = null;
         nextSpare = spares.first;
@@ -246,7 +270,10 @@ public final class OpCall {
         RustBuffer memory = buffer instanceof RustBuffer
                 ? (RustBuffer) buffer
                 : standIn(buffer, offset, shape, strides, written);
-        long address = memory.operandAddress(written);
+        if (Gpus.IN_USE) {
+            gpuOperands.add(memory, offset, shape, strides, written);
+        }
+        long address = memory.operandAddress();
         frame.addArray(kind, buffer.dataType(), address, memory.operandCapacity(), offset, shape, strides);
         if (bufferCount == buffers.length) {
             buffers = Arrays.copyOf(buffers, 2 * bufferCount);

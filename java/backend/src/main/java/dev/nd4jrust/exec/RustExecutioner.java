@@ -1,5 +1,6 @@
 package dev.nd4jrust.exec;
 
+import dev.nd4jrust.memory.Gpus;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -194,7 +195,7 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public ExecutionerType type() {
-        return ExecutionerType.NATIVE_CPU;
+        return Gpus.IN_USE ? ExecutionerType.CUDA : ExecutionerType.NATIVE_CPU;
     }
 
     @Override

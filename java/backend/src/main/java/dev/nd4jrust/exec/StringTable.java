@@ -8,8 +8,8 @@ import org.nd4j.linalg.api.buffer.DataType;
 
 /** The strings of one call. Rust sees a UTF8 array as LONG indices into this table, whose entry 0 is "". */
 final class StringTable {
-    private final List<String> strings = new ArrayList<>(List.of(""));
     private final List<Output> outputs = new ArrayList<>();
+    private List<String> strings = new ArrayList<>(List.of(""));
 
     /** Adds the first {@code count} strings of a buffer, and returns the buffer of indices that stands in for it. */
     RustBuffer index(StringsBuffer buffer, long count, boolean written) {
@@ -28,14 +28,19 @@ final class StringTable {
         return strings.toArray(new String[0]);
     }
 
-    /** Stores what the op wrote, given the table as the op left it. */
-    void storeOutputs(String[] table) {
+    /** Takes the table as the op left it. */
+    void replace(String[] table) {
+        strings = List.of(table);
+    }
+
+    /** Stores what the op wrote. */
+    void storeOutputs() {
         for (Output output : outputs) {
             for (long position = 0; position < output.indices.length(); position++) {
                 long index = output.indices.getLong(position);
                 // The gaps of a strided output may belong to another output.
                 if (index != output.firstIndex + position) {
-                    output.buffer.putString(position, table[Math.toIntExact(index)]);
+                    output.buffer.putString(position, strings.get(Math.toIntExact(index)));
                 }
             }
         }

@@ -12,10 +12,14 @@ final class Block {
     /** Whoever frees borrowed memory. It is here only to stay reachable. */
     private final Object owner;
 
+    /** Null on the CPU, and for memory that others can reach: mapped or borrowed. */
+    private final Twins twins;
+
     private volatile boolean freed;
 
-    private Block(long address, Runnable release) {
+    private Block(long address, Twins twins, Runnable release) {
         this.address = address;
+        this.twins = twins;
         this.release = NativeHeap.CLEANER.register(this, release);
         owner = null;
     }
@@ -23,17 +27,25 @@ final class Block {
     private Block(Object owner, long address) {
         this.address = address;
         this.owner = owner;
+        twins = null;
         release = () -> {};
     }
 
     static Block allocate(long bytes, boolean zeroed) {
         long address = NativeHeap.allocate(bytes, zeroed);
-        return new Block(address, () -> NativeHeap.free(address, bytes));
+        if (Gpus.IN_USE) {
+            Twins twins = new Twins(bytes);
+            return new Block(address, twins, () -> {
+                NativeHeap.free(address, bytes);
+                twins.free();
+            });
+        }
+        return new Block(address, null, () -> NativeHeap.free(address, bytes));
     }
 
     static Block map(File file) {
         long mapping = RustMemory.map(file.getAbsolutePath());
-        return new Block(RustMemory.mappedAddress(mapping), () -> RustMemory.unmap(mapping));
+        return new Block(RustMemory.mappedAddress(mapping), null, () -> RustMemory.unmap(mapping));
     }
 
     /** Stands for memory that {@code owner} frees, and keeps the owner reachable meanwhile. */
@@ -43,6 +55,10 @@ final class Block {
 
     long address() {
         return address;
+    }
+
+    Twins twins() {
+        return twins;
     }
 
     boolean isFreed() {

@@ -18,6 +18,7 @@ import org.nd4j.nativeblas.RustMemory;
  */
 public final class NativeHeap {
     static final Cleaner CLEANER = Cleaner.create();
+    static final int RETRIES = 8;
 
     private static final long MEBIBYTE = 1 << 20;
     private static final long HEAP_LIMIT = Runtime.getRuntime().maxMemory();
@@ -28,7 +29,13 @@ public final class NativeHeap {
      */
     private static final long FREE_GROWTH = Math.max(64 * MEBIBYTE, Math.min(448 * MEBIBYTE, HEAP_LIMIT / 2));
 
-    private static final int RETRIES = 8;
+    /**
+     * A GPU makes arrays far faster than the JVM collects, and the host's pages behind them are mostly never touched.
+     * So more growth is free there. A GPU that fills up first collects by itself.
+     */
+    private static final long UNCOLLECTED_GROWTH =
+            Gpus.IN_USE ? Math.max(FREE_GROWTH, Machine.MEMORY_BYTES / 8) : FREE_GROWTH;
+
     private static final long CLEANER_WAIT_MILLIS = 100;
     private static final AtomicLong LIVE_BYTES = new AtomicLong();
 
@@ -66,9 +73,7 @@ public final class NativeHeap {
         }
         long address = tryAllocate(bytes, zeroed);
         for (int retry = 0; address == 0 && retry < RETRIES && allows(bytes); retry++) {
-            collect();
-            // The cleaner's thread may still be freeing what the collection found.
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(retry * retry));
+            collectBefore(retry);
             address = tryAllocate(bytes, zeroed);
         }
         if (address == 0) {
@@ -77,6 +82,13 @@ public final class NativeHeap {
                     "Cannot allocate " + bytes + " bytes off the heap: " + liveBytes() + " are in use" + bound);
         }
         return address;
+    }
+
+    /** Makes room for one of the {@link #RETRIES} of an allocation. */
+    static void collectBefore(int retry) {
+        collect();
+        // The cleaner's thread may still be freeing what the collection found.
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(retry * retry));
     }
 
     static void free(long address, long bytes) {
@@ -103,12 +115,12 @@ public final class NativeHeap {
         if (limit > 0 && total > limit) {
             return false;
         }
-        return total <= FREE_GROWTH || total <= Machine.MEMORY_BYTES;
+        return total <= FREE_GROWTH || total <= Machine.MEMORY_BYTES + Machine.GPU_BYTES;
     }
 
     private static boolean hasGrown() {
         long lowest = lowestBytes;
-        return liveBytes() - lowest > Math.max(FREE_GROWTH, lowest);
+        return liveBytes() - lowest > Math.max(UNCOLLECTED_GROWTH, lowest);
     }
 
     private static synchronized void collectIfGrown() {
@@ -137,5 +149,8 @@ public final class NativeHeap {
     private static final class Machine {
         static final long MEMORY_BYTES =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalPhysicalMemorySize();
+
+        /** An array that stays on a GPU takes addresses on the host, but no pages. */
+        static final long GPU_BYTES = Gpus.IN_USE ? Gpus.count() * GpuHeap.of(Gpus.current()).totalBytes() : 0;
     }
 }

@@ -67,6 +67,6 @@ public final class RustMemoryManager extends BasicMemoryManager {
 
     @Override
     public long allocatedMemory(Integer deviceId) {
-        return NativeHeap.liveBytes() + Pointer.totalBytes();
+        return Gpus.IN_USE ? GpuHeap.of(deviceId).liveBytes() : NativeHeap.liveBytes() + Pointer.totalBytes();
     }
 }

@@ -16,6 +16,7 @@ public final class Storage {
     private final long bytes;
     private final MemoryWorkspace workspace;
     private final long generation;
+    private Residency residency;
     private boolean ownsBlock;
     private boolean closed;
 
@@ -27,7 +28,7 @@ public final class Storage {
         generation = workspace == null ? 0 : workspace.getGenerationId();
     }
 
-    /** Allocates outside any workspace. */
+    /** Allocates on the host alone, outside any workspace. */
     public static Storage allocate(long bytes, boolean zeroed) {
         if (bytes <= Slabs.LARGEST) {
             return Slabs.carve(bytes);
@@ -38,8 +39,13 @@ public final class Storage {
         return storage;
     }
 
-    /** Allocates in a workspace, or outside any if it is null. */
+    /** Allocates for a buffer, in a workspace or outside any if it is null. */
     public static Storage allocate(long bytes, boolean zeroed, MemoryWorkspace workspace) {
+        // With a GPU, only a side that comes to be used is cleared.
+        return Gpus.IN_USE ? claim(bytes, false, workspace).twinned(zeroed) : claim(bytes, zeroed, workspace);
+    }
+
+    private static Storage claim(long bytes, boolean zeroed, MemoryWorkspace workspace) {
         if (workspace == null || bytes == 0) {
             return allocate(bytes, zeroed);
         }
@@ -56,10 +62,21 @@ public final class Storage {
             throw new IllegalArgumentException("Cannot make a buffer of " + bytes + " bytes on a null pointer");
         }
         long address = pointer.address() + pointer.position() * pointer.sizeof();
-        return new Storage(Block.borrow(address, pointer), address, bytes, null);
+        Storage storage = new Storage(Block.borrow(address, pointer), address, bytes, null);
+        return Gpus.IN_USE ? storage.twinned(false) : storage;
     }
 
-    /** Returns the address of the first byte, or throws if the memory is gone. */
+    private Storage twinned(boolean zeroed) {
+        residency = new Residency(block, address, bytes, zeroed);
+        return this;
+    }
+
+    /** Returns what keeps the host's bytes and the GPUs' in step, or null if ops run on the CPU. */
+    public Residency residency() {
+        return residency;
+    }
+
+    /** Returns the host's address of the first byte, or throws if the memory is gone. */
     public long address() {
         if (closed || block.isFreed()) {
             throw gone();

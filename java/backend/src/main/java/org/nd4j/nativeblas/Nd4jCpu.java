@@ -1,5 +1,7 @@
 package org.nd4j.nativeblas;
 
+import dev.nd4jrust.memory.GpuHeap;
+import dev.nd4jrust.memory.Gpus;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
@@ -86,22 +88,25 @@ public final class Nd4jCpu extends UnsupportedMemory {
     /** Counts GPUs, as do the other methods about devices. */
     @Override
     public int getAvailableDevices() {
-        return 0;
+        return Gpus.count();
     }
 
     @Override
     public int getDevice() {
-        return 0;
+        return Gpus.IN_USE ? Gpus.current() : 0;
     }
 
     @Override
     public int setDevice(int device) {
+        if (Gpus.IN_USE) {
+            Nd4j.getAffinityManager().unsafeSetDevice(device);
+        }
         return 0;
     }
 
     @Override
     public String getDeviceName(int device) {
-        return "CPU";
+        return Gpus.IN_USE ? RustCuda.describe(device) : "CPU";
     }
 
     @Override
@@ -116,17 +121,17 @@ public final class Nd4jCpu extends UnsupportedMemory {
 
     @Override
     public long getDeviceTotalMemory(int device) {
-        return 0;
+        return Gpus.IN_USE ? GpuHeap.of(device).totalBytes() : 0;
     }
 
     @Override
     public long getDeviceFreeMemory(int device) {
-        return 0;
+        return Gpus.IN_USE ? GpuHeap.of(device).freeBytes() : 0;
     }
 
     @Override
     public long getDeviceFreeMemoryDefault() {
-        return 0;
+        return getDeviceFreeMemory(getDevice());
     }
 
     @Override
@@ -168,6 +173,6 @@ public final class Nd4jCpu extends UnsupportedMemory {
 
     @Override
     public String buildInfo() {
-        return RustRuntime.describe();
+        return RustRuntime.describe(Gpus.current());
     }
 }

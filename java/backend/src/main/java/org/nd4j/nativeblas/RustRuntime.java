@@ -15,6 +15,6 @@ public final class RustRuntime {
     /** Sets the number of threads that one op may use. */
     public static native void setThreads(int count);
 
-    /** Returns the library's version and a description of the device that it computes on. */
-    public static native String describe();
+    /** Returns the library's version and a description of a GPU, or of the CPU if {@code gpu} is negative. */
+    public static native String describe(int gpu);
 }

@@ -1,0 +1,154 @@
+package dev.nd4jrust.memory;
+
+import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.nd4j.nativeblas.RustCuda;
+
+/**
+ * The operands of one piece of work on this thread's GPU. They are locked, in one order for all threads, from before
+ * they are brought up to date until the work is queued, so threads may use separate views of a buffer at once.
+ */
+public final class GpuAccess {
+    /**
+     * An input up to this size that is current on the host stays there, and the op gets its value. Such inputs are
+     * mostly scalars, axes and shapes, which an op would otherwise have to read back.
+     */
+    private static final long SMALL_BYTES = 64;
+
+    private static final Comparator<Operand> LOCK_ORDER = Comparator.comparingLong(operand -> operand.residency.number);
+
+    private final List<Operand> operands = new ArrayList<>();
+
+    /** Adds a range of a storage's bytes. A range that does not lie inside is cut to fit, for the op to refuse. */
+    public Operand add(Storage storage, long from, long to, boolean written) {
+        long start = Math.min(Math.max(from, 0), storage.bytes());
+        Operand operand = new Operand(storage, start, Math.min(Math.max(to, start), storage.bytes()), written);
+        operands.add(operand);
+        return operand;
+    }
+
+    /** Forgets the operands. */
+    public void clear() {
+        operands.clear();
+    }
+
+    /**
+     * Gives each operand an address, and runs work that uses them.
+     *
+     * @param writing whether the work writes to the operands that were added as written, and is not a mere query
+     */
+    public void run(int gpu, boolean writing, Runnable work) {
+        lock();
+        try {
+            for (Operand operand : operands) {
+                operand.onHost = staysOnHost(operand.residency);
+                operand.bring(gpu);
+            }
+            try {
+                work.run();
+            } finally {
+                for (Operand operand : operands) {
+                    if (writing && operand.written) {
+                        operand.residency.wroteOnGpu(gpu, operand.from, operand.to);
+                    }
+                }
+            }
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Copies bytes on the GPU, unless only the host has them and the target is current there. */
+    public static void copy(Storage source, long sourceStart, Storage target, long targetStart, long bytes) {
+        GpuAccess access = new GpuAccess();
+        Operand from = access.add(source, sourceStart, sourceStart + bytes, false);
+        Operand to = access.add(target, targetStart, targetStart + bytes, true);
+        int gpu = Gpus.current();
+        access.lock();
+        try {
+            boolean onlyOnHost = from.residency.isOnHost() && !from.residency.isOn(gpu);
+            if (onlyOnHost && to.residency.isOnHost()) {
+                from.residency.updateHost();
+                to.residency.overwriteOnHost(to.from, to.to);
+                RawMemory.copy(source.address() + from.from, target.address() + to.from, bytes);
+            } else {
+                long origin = from.residency.updateGpu(gpu, from.from, from.to) + from.from;
+                RustCuda.copy(gpu, origin, to.residency.overwriteOnGpu(gpu, to.from, to.to) + to.from, bytes);
+                to.residency.wroteOnGpu(gpu, to.from, to.to);
+            }
+        } finally {
+            access.unlock();
+            Reference.reachabilityFence(source);
+            Reference.reachabilityFence(target);
+        }
+    }
+
+    private boolean staysOnHost(Residency residency) {
+        if (residency.bytes() > SMALL_BYTES || !residency.isOnHost()) {
+            return false;
+        }
+        for (Operand operand : operands) {
+            if (operand.written && operand.residency == residency) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void lock() {
+        for (Operand operand : operands) {
+            // This throws if the memory is gone, before its twin could be allocated anew.
+            operand.storage.address();
+        }
+        operands.sort(LOCK_ORDER);
+        for (Operand operand : operands) {
+            operand.residency.lock.lock();
+        }
+    }
+
+    private void unlock() {
+        for (Operand operand : operands) {
+            operand.residency.lock.unlock();
+        }
+    }
+
+    /** A range of a storage, and where the work finds that storage. */
+    public static final class Operand {
+        private final Storage storage;
+        private final Residency residency;
+        private final long from;
+        private final long to;
+        private final boolean written;
+        private boolean onHost;
+        private long address;
+
+        private Operand(Storage storage, long from, long to, boolean written) {
+            this.storage = storage;
+            residency = storage.residency();
+            this.from = from;
+            this.to = to;
+            this.written = written;
+        }
+
+        /** Returns whether the work is to take the bytes from the host. */
+        public boolean isOnHost() {
+            return onHost;
+        }
+
+        /** Returns what must be added to an address in the host's bytes to find the same byte for the work. */
+        public long displacement() {
+            return address - residency.hostAddress();
+        }
+
+        private void bring(int gpu) {
+            if (onHost) {
+                residency.updateHost();
+                address = residency.hostAddress();
+            } else {
+                address = residency.updateGpu(gpu, from, to);
+            }
+        }
+    }
+}
