@@ -58,7 +58,7 @@ def compile_source(nvrtc: ctypes.CDLL, source: Path) -> str:
     """The PTX of one source. Warnings count as errors."""
     program = ctypes.c_void_p()
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.read_bytes(), source.name.encode(), 0, None, None)
-    options = [f"--gpu-architecture=compute_{architecture(source)}", "--std=c++17", f"--include-path={KERNELS}"]
+    options = [f"--gpu-architecture=compute_{architecture(source)}", "--std=c++17", "-default-device", f"-I{KERNELS}"]
     encoded = (ctypes.c_char_p * len(options))(*(option.encode() for option in options))
     status = nvrtc.nvrtcCompileProgram(program, len(options), encoded)
 

@@ -407,7 +407,8 @@ EXPORT cuModuleGetFunction(Function** function, Module* module, const char* c_na
         std::string header = module->ptx.substr(entry, module->ptx.find('{', entry) - entry);
         size_t parameter_bytes = number_after(header, name + "_param_0[");
         if (parameter_bytes != kernels().at(name).parameter_bytes || parameter_bytes > MOST_PARAMETER_BYTES) {
-            return refuse(INVALID_PTX, name + " has " + std::to_string(parameter_bytes) + " bytes of parameters in PTX");
+            return refuse(INVALID_PTX,
+                          name + " has " + std::to_string(parameter_bytes) + " bytes of parameters in PTX");
         }
         size_t most_threads = number_after(header, ".maxntid ");
         *function = new Function{current, name, kernels().at(name), most_threads, DEFAULT_SHARED_BYTES};

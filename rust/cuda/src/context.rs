@@ -7,6 +7,7 @@ use nd4j_core::{Error, Result};
 use once_cell::sync::OnceCell;
 
 use crate::driver::{Handle, check, query};
+use crate::fault::Faults;
 use crate::memory::Allocator;
 use crate::transfer::Staging;
 
@@ -28,6 +29,7 @@ pub struct Cuda {
     pub(crate) multiprocessors: usize,
     pub(crate) allocator: Allocator,
     pub(crate) staging: Staging,
+    pub(crate) faults: Faults,
     context: Handle<sys::CUctx_st>,
     stream: Handle<sys::CUstream_st>,
 }
@@ -97,6 +99,7 @@ impl Cuda {
                 multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
                 allocator: Allocator::new(device)?,
                 staging: Staging::new()?,
+                faults: Faults::default(),
                 context: Handle(context),
                 stream: Handle(query(DOING, |stream| sys::cuStreamCreate(stream, flags))?),
             })
@@ -116,6 +119,11 @@ impl Cuda {
         // SAFETY: the context is never released.
         check("binding a device to a thread", unsafe { sys::cuCtxSetCurrent(self.context.0) })?;
         Ok(self.stream.0)
+    }
+
+    /// The number of blocks of 256 threads that fills the device.
+    pub(crate) fn blocks_at_once(&self) -> usize {
+        8 * self.multiprocessors
     }
 
     /// Waits for all queued work.

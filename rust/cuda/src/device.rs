@@ -59,27 +59,41 @@ impl Device for Cuda {
         crate::copy::copy(self, from, to)
     }
 
-    fn map(&self, _: &Program, _: &[&View], _: &[&View]) -> Result {
-        Err(Error::Unsupported("map is not implemented on CUDA".into()))
+    fn map(&self, program: &Program, inputs: &[&View], outputs: &[&View]) -> Result {
+        crate::map::map(self, program, inputs, outputs)
     }
 
-    fn reduce(&self, _: Reduction, _: &Program, _: &[usize], _: &[&View], _: &[&View]) -> Result {
-        Err(Error::Unsupported("reduce is not implemented on CUDA".into()))
+    fn reduce(
+        &self,
+        how: Reduction,
+        program: &Program,
+        shape: &[usize],
+        inputs: &[&View],
+        outputs: &[&View],
+    ) -> Result {
+        crate::reduce::reduce(self, how, program, shape, inputs, outputs)
     }
 
-    fn gather(&self, _: &View, _: &View, _: usize, _: &View) -> Result {
-        Err(Error::Unsupported("gather is not implemented on CUDA".into()))
+    fn gather(&self, source: &View, indices: &View, axis: usize, output: &View) -> Result {
+        crate::index::gather(self, source, indices, axis, output)
     }
 
-    fn scatter(&self, _: Combine, _: &View, _: &View, _: usize, _: &View) -> Result {
-        Err(Error::Unsupported("scatter is not implemented on CUDA".into()))
+    fn scatter(&self, how: Combine, updates: &View, indices: &View, axis: usize, target: &View) -> Result {
+        crate::index::scatter(self, how, updates, indices, axis, target)
     }
 
-    fn scan(&self, _: Scanned, _: ScanOrder, _: &View, _: usize, _: &View) -> Result {
-        Err(Error::Unsupported("scan is not implemented on CUDA".into()))
+    fn scan(&self, what: Scanned, order: ScanOrder, input: &View, axis: usize, output: &View) -> Result {
+        crate::scan::scan(self, what, order, input, axis, output)
     }
 
-    fn sort(&self, _: &View, _: usize, _: bool, _: Option<&View>, _: Option<&View>) -> Result {
-        Err(Error::Unsupported("sort is not implemented on CUDA".into()))
+    fn sort(
+        &self,
+        input: &View,
+        axis: usize,
+        descending: bool,
+        values: Option<&View>,
+        indices: Option<&View>,
+    ) -> Result {
+        crate::sort::sort(self, input, axis, descending, values, indices)
     }
 }

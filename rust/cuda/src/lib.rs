@@ -4,13 +4,21 @@
 //! share. So a primitive returns as soon as its kernels are queued, and memory may be freed while they still need it.
 //! Only downloads wait, and the primitives whose data can make them fail.
 
+mod array;
 mod context;
 mod copy;
 mod device;
 mod driver;
+mod fault;
+mod index;
 mod launch;
 mod loops;
+mod map;
 mod memory;
+mod program;
+mod reduce;
+mod scan;
+mod sort;
 mod transfer;
 
 pub use context::{Cuda, device, device_count};

@@ -1,5 +1,6 @@
 //! Loops in the form that `kernels/include/loops.cuh` reads.
 
+use bytemuck::{Pod, Zeroable};
 use nd4j_core::{Error, Loops, Result};
 
 const MOST_LOOPS: usize = 32;
@@ -8,7 +9,7 @@ const MOST_LOOPS: usize = 32;
 const WIDEST_WORD: usize = 16;
 
 /// A number, with what a kernel needs to divide by it with one multiplication.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Divisor {
     pub(crate) value: usize,
@@ -34,6 +35,7 @@ struct Level<const OPERANDS: usize> {
 }
 
 /// The kernels' `Loops<OPERANDS>`.
+#[derive(Clone)]
 #[repr(C)]
 pub(crate) struct KernelLoops<const OPERANDS: usize> {
     pub(crate) count: usize,
@@ -44,6 +46,11 @@ pub(crate) struct KernelLoops<const OPERANDS: usize> {
 impl<const OPERANDS: usize> KernelLoops<OPERANDS> {
     /// The loops for the first `OPERANDS` operands.
     pub(crate) fn new(loops: &Loops) -> Result<Self> {
+        Self::starting_at(loops, 0)
+    }
+
+    /// The loops for `OPERANDS` operands, from number `first` on.
+    pub(crate) fn starting_at(loops: &Loops, first: usize) -> Result<Self> {
         let depth = loops.lengths().len();
         if depth > MOST_LOOPS {
             return Err(Error::Unsupported(format!("CUDA takes arrays of {MOST_LOOPS} axes at most, not {depth}")));
@@ -51,7 +58,7 @@ impl<const OPERANDS: usize> KernelLoops<OPERANDS> {
         let mut levels = [Level { length: Divisor::default(), strides: [0; OPERANDS] }; MOST_LOOPS];
         for (number, (level, &length)) in levels.iter_mut().zip(loops.lengths()).enumerate() {
             level.length = Divisor::new(length);
-            level.strides.copy_from_slice(&loops.strides(number)[..OPERANDS]);
+            level.strides.copy_from_slice(&loops.strides(number)[first..][..OPERANDS]);
         }
         Ok(KernelLoops { count: loops.count(), depth, levels })
     }

@@ -1,4 +1,4 @@
-//! The streaming primitives against plain loops, on every kind of layout.
+//! The streaming primitives against plain loops, on every kind of layout. Each device runs these as its own tests.
 
 mod index;
 mod map;
@@ -6,8 +6,9 @@ mod order;
 mod reduce;
 
 use nd4j_core::{DType, Layout};
-use nd4j_cpu::device;
 use nd4j_tensor::Tensor;
+
+use crate::device;
 
 /// Scalars, short rows, SIMD tails, several tiles and several threads.
 const SHAPES: &[&[usize]] =
