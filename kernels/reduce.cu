@@ -2,38 +2,44 @@
 
 #include "include/reduce.cuh"
 
-// Stands for a program whose one step loads an operand of the compute type.
-template <typename Number>
-class Reader {
-  public:
-    using T = Number;
-    static constexpr int PACKS = 64 / sizeof(Pack<T>);
-
-    INLINE explicit Reader(const Program& program)
-        : program(program), word(program.step(0).arguments[1]), array(program.entry<Array>(word)) {}
-
-    INLINE Vector<T, PACKS * PACK> run(const Place (&places)[PACKS]) const {
-        Vector<T, PACKS * PACK> values;
-        Run runs[PACKS];
-        program.locate(word, places, runs);
-        EACH (pack, PACKS) {
-            set_pack(values, pack, read_words<T>(array, runs[pack]));
+// The program's one step loads an operand of the compute type, and the reduced axes are one loop. So a thread finds
+// its first pack, and goes on from it in even strides.
+template <typename T>
+INLINE void reduce_stored(const Reduce& p) {
+    constexpr int PACKS = 64 / sizeof(Pack<T>);
+    u32 word = p.program.step(0).arguments[1];
+    Array array = p.program.entry<Array>(word);
+    i64 stride = p.program.entry<i64>(word + WORDS<Operand> + (p.along_rows ? 0 : p.program.outer_loops));
+    reduce<T>(p, [&](Share share, Totals<T>& totals) {
+        i64 position;
+        Place place[] = {p.place(share.kept, share.first, position)};
+        Run run[1];
+        p.program.locate(word, place, run);
+        u32 advance = p.along_rows ? share.step * PACK : share.step;
+        i64 end = least(p.along_rows ? share.end * PACK : share.end, p.results.count);
+        while (position < end) {
+            Vector<T, PACKS * PACK> values = {};
+            Span spans[PACKS];
+            EACH (pack, PACKS) {
+                u32 count = p.along_rows ? least<i64>(end - position, PACK) : place[0].count;
+                spans[pack] = {position, position < end ? count : 0};
+                if (position < end) {
+                    set_pack(values, pack, read_words<T>(array, {run[0].offset, run[0].stride, count}));
+                }
+                position += advance;
+                run[0].offset += advance * stride;
+            }
+            accumulate(p, totals, values, spans);
         }
-        return values;
-    }
-
-  private:
-    const Program& program;
-    u32 word;
-    Array array;
-};
+    });
+}
 
 KERNEL(reduce_stored_f32, Reduce, REDUCING_THREADS, 3) {
-    reduce<Reader<float>>(p);
+    reduce_stored<float>(p);
 }
 
 KERNEL(reduce_stored_f64, Reduce, REDUCING_THREADS, 3) {
-    reduce<Reader<double>>(p);
+    reduce_stored<double>(p);
 }
 
 // A warp joins the chunks of one output.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "include/functions.cuh"
-#include "include/program.cuh"
+#include "include/reduce.cuh"
 
 constexpr u32 MOST_THREADS = 256;
 
@@ -32,10 +32,9 @@ OUTLINE Pack<T> generate(Operand operand, Run run) {
     return converted<T>(transform<float>(bits, [](u32 x) { return __uint_as_float(0x3f800000 | x >> 9) - 1; }));
 }
 
-template <typename Number>
+template <typename T>
 class Interpreter {
   public:
-    using T = Number;
     static constexpr int PACKS = 32 / sizeof(Pack<T>);
     static constexpr int COUNT = PACKS * PACK;
     using Values = Vector<T, COUNT>;
@@ -51,14 +50,14 @@ class Interpreter {
     // Returns the last step's result. Places may repeat.
     INLINE Values run(const Place (&places)[PACKS]) const {
         Values xs = {};
-        Values ys = {};
-        Values zs = {};
 #pragma unroll 1
         for (u32 number = 0; number < program.steps; ++number) {
             Step step = program.step(number);
             if (step.operation == LOAD) {
                 load_operand(step.arguments[1], places, xs);
             } else {
+                Values ys = {};
+                Values zs = {};
                 if (step.operation >= FIRST_TERNARY) {
                     zs = fetch(step.arguments[2], xs);
                 }
@@ -163,4 +162,23 @@ INLINE void map(const Map& p) {
         }
         interpreter.run(places);
     }
+}
+
+template <typename T>
+INLINE void reduce_program(const Reduce& p) {
+    constexpr int PACKS = Interpreter<T>::PACKS;
+    Interpreter<T> interpreter(p.program);
+    reduce<T>(p, [&](Share share, Totals<T>& totals) {
+        for (; share.first < share.end; share.first += PACKS * share.step) {
+            Place places[PACKS];
+            Span spans[PACKS];
+            EACH (pack, PACKS) {
+                u64 reduced = share.first + pack * share.step;
+                bool exists = reduced < share.end;
+                places[pack] = p.place(share.kept, exists ? reduced : share.first, spans[pack].position);
+                spans[pack].count = exists ? places[pack].count : 0;
+            }
+            accumulate(p, totals, interpreter.run(places), spans);
+        }
+    });
 }

@@ -125,42 +125,51 @@ struct Reduce {
     u64 chunk;
     Results results;
     Program program;
+
+    // Where a pack lies. `position` becomes that of its first element among those that are reduced.
+    INLINE Place place(u64 kept_unit, u64 reduced_unit, i64& position) const {
+        Place place = program.row.place(along_rows ? reduced_unit : kept_unit);
+        position = along_rows ? place.row * program.row.length + place.column : reduced_unit;
+        place.row += (along_rows ? kept_unit : reduced_unit) * rows;
+        return place;
+    }
 };
 
-// Folds every `step`th unit from `first` to `end` of the reduced axes, for unit `kept`, into a total for each element
-// of a pack.
-template <typename Source, typename W>
-INLINE void fold(const Reduce& p, const Source& source, u64 kept, u64 first, u64 end, u32 step,
-                 Total<W> (&totals)[PACK]) {
-    for (; first < end; first += Source::PACKS * step) {
-        Place places[Source::PACKS];
-        i64 positions[Source::PACKS];
-        EACH (pack, Source::PACKS) {
-            u64 reduced = first + pack * step < end ? first + pack * step : first;
-            Place& place = places[pack];
-            place = p.program.row.place(p.along_rows ? reduced : kept);
-            positions[pack] = p.along_rows ? place.row * p.program.row.length + place.column : reduced;
-            place.row += (p.along_rows ? kept : reduced) * p.rows;
-        }
-        auto values = source.run(places);
-        with_join<W>(p.results.how, [&](auto join) {
-            EACH (pack, Source::PACKS) {
-                u32 count = first + pack * step < end ? places[pack].count : 0;
-                EACH (k, PACK) {
-                    if (u32(k) < count) {
-                        join(totals[k], {values.at[pack * PACK + k], positions[pack] + k * p.along_rows});
-                    }
+// A thread's work for one unit of the kept axes: every `step`th unit of the reduced ones from `first` up to `end`.
+struct Share {
+    u64 kept;
+    u64 first;
+    u64 end;
+    u32 step;
+};
+
+// A total for each element of a pack.
+template <typename T>
+using Totals = Total<typename WideOf<T>::Type>[PACK];
+
+// The position of a pack's first element among those that are reduced, and the number of its elements that count.
+struct Span {
+    i64 position;
+    u32 count;
+};
+
+template <typename T, int PACKS>
+INLINE void accumulate(const Reduce& p, Totals<T>& totals, Vector<T, PACKS * PACK> values, const Span (&spans)[PACKS]) {
+    with_join<typename WideOf<T>::Type>(p.results.how, [&](auto join) {
+        EACH (pack, PACKS) {
+            EACH (k, PACK) {
+                if (u32(k) < spans[pack].count) {
+                    join(totals[k], {values.at[pack * PACK + k], spans[pack].position + k * p.along_rows});
                 }
             }
-        });
-    }
+        }
+    });
 }
 
-// The grid's rows are the chunks.
-template <typename Source>
-INLINE void reduce(const Reduce& p) {
-    using W = typename WideOf<typename Source::T>::Type;
-    Source source(p.program);
+// The grid's rows are the chunks. `fold` adds a share, which is not empty, to a thread's totals.
+template <typename T, typename Fold>
+INLINE void reduce(const Reduce& p, Fold fold) {
+    using W = typename WideOf<T>::Type;
     How how = p.results.how;
     u32 wide = 1u << p.side_by_side;
     u32 deep = blockDim.x >> p.side_by_side;
@@ -174,12 +183,12 @@ INLINE void reduce(const Reduce& p) {
 
     for (u64 strip = u64(blockIdx.x) * keepers; strip < p.kept; strip += u64(gridDim.x) * keepers) {
         u64 kept = strip + (p.along_rows ? down : across);
-        Total<W> totals[PACK];
+        Totals<T> totals;
         EACH (k, PACK) {
             totals[k] = empty_total<W>(how);
         }
-        if (kept < p.kept) {
-            fold(p, source, kept, start + reducer, end, reducers, totals);
+        if (kept < p.kept && start + reducer < end) {
+            fold(Share{kept, start + reducer, end, reducers}, totals);
         }
         Place outputs = p.along_rows ? Place{0, kept, 1} : p.program.row.place(kept);
         Total<W> total = empty_total<W>(how);

@@ -7,10 +7,16 @@ KERNEL_FLAGS := -I.. -fsanitize=alignment,bounds -fsanitize-undefined-trap-on-er
 DRIVER := $(patsubst %,$(OUT)/%.o,block driver memory)
 KERNELS := $(patsubst ../%.cu,$(OUT)/%.cu.o,$(wildcard ../*.cu))
 
+.PHONY: all
+all: $(OUT)/libcuda.so.1 $(OUT)/selftest
+
 # cudarc asks for libcuda.so first. By that name it finds this library, on the path or already loaded, before a real one.
 $(OUT)/libcuda.so.1: $(DRIVER) $(KERNELS)
 	$(CXX) -shared -Wl,-z,nodelete,-soname,libcuda.so -o $@ $^
 	ln -sf libcuda.so.1 $(OUT)/libcuda.so
+
+$(OUT)/selftest: selftest.cpp $(DRIVER)
+	$(CXX) $(CXXFLAGS) $(KERNEL_FLAGS) -o $@ $< $(DRIVER)
 
 $(OUT)/%.cu.o: ../%.cu
 	$(CXX) $(CXXFLAGS) $(KERNEL_FLAGS) -DSOURCE='"$<"' -c module.cpp -o $@

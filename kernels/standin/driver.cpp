@@ -215,6 +215,14 @@ bool standin::register_kernel(const char* name, Body body, size_t parameter_byte
 
 #define EXPORT extern "C" __attribute__((visibility("default"))) Status
 
+// Not one of CUDA's: it lets a test see whether anything has waited for the calling thread's device.
+EXPORT standin_finished_jobs(uint64_t* jobs) {
+    return in_context(current, [&] {
+        *jobs = current->finished;
+        return SUCCESS;
+    });
+}
+
 EXPORT cuInit(unsigned) {
     std::lock_guard guard(driver_lock);
     if (devices == nullptr) {

@@ -95,6 +95,7 @@ pub(crate) fn reduce(
             loops: KernelLoops::starting_at(&kept, inputs.len() + number)?,
         };
         let stored = matches!(compute, Compute::F32 | Compute::F64)
+            && reduced.lengths().len() == 1
             && matches!(program.instructions()[result as usize], Instruction::Input(input)
                 if inputs.get(input as usize).is_some_and(|view| is_stored_as(compute, view)));
         let kernel = if stored { &REDUCE_STORED[compute as usize] } else { &REDUCE[compute as usize] };
