@@ -27,7 +27,7 @@ struct Offsets {
 };
 
 // Loop 0 is the innermost.
-template <int OPERANDS>
+template <int OPERANDS, int LEVELS = MOST_LOOPS>
 struct Loops {
     struct Level {
         Divisor length;
@@ -36,7 +36,7 @@ struct Loops {
 
     u64 count;
     u64 depth;
-    Level levels[MOST_LOOPS];
+    Level levels[LEVELS];
 
     INLINE Offsets<OPERANDS> offsets(u64 turn) const {
         Offsets<OPERANDS> offsets = {};

@@ -105,6 +105,12 @@ pub trait Device: SpatialPaths + NetworkPaths + Send + Sync {
     /// All three are FLOAT or all DOUBLE. The output is not read if `beta` is zero.
     fn gemm(&self, alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result;
 
+    /// [`Device::gemm`] for three HALF or three BFLOAT16 operands, summed in FLOAT. This is a [fast path](crate::fast):
+    /// if a device declines it, the caller widens the operands.
+    fn half_gemm(&self, _alpha: f64, _a: &View, _b: &View, _beta: f64, _output: &View) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Copies the windows of `input`, `[batch, channels, spatial..]`, into `columns`,
     /// `[batch, channels, taps.., positions..]`, of the same type. Padding reads as `fill`.
     fn unfold(&self, input: &View, window: &[WindowAxis], fill: f64, columns: &View) -> Result;

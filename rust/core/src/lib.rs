@@ -12,6 +12,7 @@ pub mod operands;
 mod random;
 mod reclaim;
 mod scalar;
+pub mod unfolding;
 mod view;
 mod window;
 

@@ -112,3 +112,25 @@ pub fn sort_lanes(input: &View, axis: usize, values: Option<&View>, indices: Opt
     ensure!(input.dtype() != DType::Utf8, "UTF8 cannot be sorted");
     across_lanes(&[input, values.unwrap_or(input), indices.unwrap_or(input)], axis)
 }
+
+/// Fails unless `a × b` fits `output` in the last two axes, and all three have the same one of `dtypes`.
+#[inline]
+pub fn check_product(a: &View, b: &View, output: &View, dtypes: [DType; 2]) -> Result {
+    let fits = match (a.shape(), b.shape(), output.shape()) {
+        ([.., a_rows, a_columns], [.., b_rows, b_columns], [.., rows, columns]) => {
+            a_rows == rows && a_columns == b_rows && b_columns == columns
+        }
+        _ => false,
+    };
+    ensure!(fits, "shapes {:?} and {:?} cannot be multiplied into {:?}", a.shape(), b.shape(), output.shape());
+    let ([first, second], [a, b, output]) = (dtypes, [a, b, output].map(View::dtype));
+    let alike = a == b && b == output && dtypes.contains(&a);
+    ensure!(alike, "a matrix product takes all {first} or all {second}, not {a}, {b} and {output}");
+    Ok(())
+}
+
+/// All but the last two axes of a product's operand.
+pub fn leading_axes(layout: &Layout) -> Result<Layout> {
+    let rank = layout.rank() - 2;
+    Layout::new(&layout.shape()[..rank], &layout.strides()[..rank], 0)
+}

@@ -1,12 +1,10 @@
 //! The [`Device`] trait's methods, each handed to its module.
 
 use nd4j_core::expr::Program;
-use nd4j_core::fast::{NetworkPaths, SpatialPaths};
-use nd4j_core::{Combine, Device, Error, Reduction, Result, ScanOrder, Scanned, View, WindowAxis, operands};
+use nd4j_core::fast::NetworkPaths;
+use nd4j_core::{Combine, Device, Reduction, Result, ScanOrder, Scanned, View, WindowAxis, operands, unfolding};
 
 use crate::Cuda;
-
-impl SpatialPaths for Cuda {}
 
 impl NetworkPaths for Cuda {}
 
@@ -17,16 +15,20 @@ impl Device for Cuda {
         format!("CUDA device {ordinal} ({name}, compute capability {major}.{minor}, {multiprocessors} multiprocessors)")
     }
 
-    fn gemm(&self, _alpha: f64, _a: &View, _b: &View, _beta: f64, _output: &View) -> Result {
-        Err(Error::Unsupported("gemm is not implemented on CUDA".into()))
+    fn gemm(&self, alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result {
+        crate::dense::gemm(self, alpha, a, b, beta, output)
     }
 
-    fn unfold(&self, _input: &View, _window: &[WindowAxis], _fill: f64, _columns: &View) -> Result {
-        Err(Error::Unsupported("unfold is not implemented on CUDA".into()))
+    fn half_gemm(&self, alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result<bool> {
+        crate::dense::half_gemm(self, alpha, a, b, beta, output)
     }
 
-    fn fold(&self, _columns: &View, _window: &[WindowAxis], _output: &View) -> Result {
-        Err(Error::Unsupported("fold is not implemented on CUDA".into()))
+    fn unfold(&self, input: &View, window: &[WindowAxis], fill: f64, columns: &View) -> Result {
+        self.copy(&unfolding::windows(self.forever()?, input, window, fill, columns)?, columns)
+    }
+
+    fn fold(&self, columns: &View, window: &[WindowAxis], output: &View) -> Result {
+        unfolding::fold(self.forever()?, columns, window, output)
     }
 
     fn allocate(&self, bytes: usize) -> Result<usize> {

@@ -7,6 +7,7 @@
 mod array;
 mod context;
 mod copy;
+mod dense;
 mod device;
 mod driver;
 mod fault;

@@ -34,16 +34,16 @@ struct Level<const OPERANDS: usize> {
     strides: [isize; OPERANDS],
 }
 
-/// The kernels' `Loops<OPERANDS>`.
+/// The kernels' `Loops<OPERANDS, LEVELS>`.
 #[derive(Clone)]
 #[repr(C)]
-pub(crate) struct KernelLoops<const OPERANDS: usize> {
+pub(crate) struct KernelLoops<const OPERANDS: usize, const LEVELS: usize = MOST_LOOPS> {
     pub(crate) count: usize,
     depth: usize,
-    levels: [Level<OPERANDS>; MOST_LOOPS],
+    levels: [Level<OPERANDS>; LEVELS],
 }
 
-impl<const OPERANDS: usize> KernelLoops<OPERANDS> {
+impl<const OPERANDS: usize, const LEVELS: usize> KernelLoops<OPERANDS, LEVELS> {
     /// The loops for the first `OPERANDS` operands.
     pub(crate) fn new(loops: &Loops) -> Result<Self> {
         Self::starting_at(loops, 0)
@@ -52,10 +52,10 @@ impl<const OPERANDS: usize> KernelLoops<OPERANDS> {
     /// The loops for `OPERANDS` operands, from number `first` on.
     pub(crate) fn starting_at(loops: &Loops, first: usize) -> Result<Self> {
         let depth = loops.lengths().len();
-        if depth > MOST_LOOPS {
-            return Err(Error::Unsupported(format!("CUDA takes arrays of {MOST_LOOPS} axes at most, not {depth}")));
+        if depth > LEVELS {
+            return Err(Error::Unsupported(format!("CUDA takes arrays of {LEVELS} axes at most, not {depth}")));
         }
-        let mut levels = [Level { length: Divisor::default(), strides: [0; OPERANDS] }; MOST_LOOPS];
+        let mut levels = [Level { length: Divisor::default(), strides: [0; OPERANDS] }; LEVELS];
         for (number, (level, &length)) in levels.iter_mut().zip(loops.lengths()).enumerate() {
             level.length = Divisor::new(length);
             level.strides.copy_from_slice(&loops.strides(number)[first..][..OPERANDS]);

@@ -22,6 +22,11 @@ pub fn gemm(alpha: f64, a: &Tensor, b: &Tensor, beta: f64, output: &Tensor) -> R
         return integer_gemm(alpha, a, b, beta, output);
     }
     if a.dtype() != dtype || b.dtype() != dtype {
+        let all_half = a.dtype() == b.dtype() && b.dtype() == output.dtype();
+        let apart = !a.overlaps(output) && !b.overlaps(output);
+        if all_half && apart && output.device().half_gemm(alpha, a, b, beta, output)? {
+            return Ok(());
+        }
         return gemm(alpha, &a.cast(dtype)?, &b.cast(dtype)?, beta, output);
     }
     output.write_as(dtype, |wide| {

@@ -12,7 +12,8 @@ mod tests;
 
 use std::ops::Range;
 
-use nd4j_core::{DType, Layout, Loops, Result, View, bail, ensure};
+use nd4j_core::operands::{check_product, leading_axes};
+use nd4j_core::{DType, Layout, Loops, Result, View};
 
 use self::blocked::Blocking;
 use self::kernel::{ROW_GROUP, Registers};
@@ -34,17 +35,10 @@ const MOST_PARTS: usize = 64;
 
 /// See [`nd4j_core::Device::gemm`].
 pub(crate) fn gemm(alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result {
-    let fits = match (a.shape(), b.shape(), output.shape()) {
-        ([.., a_rows, a_columns], [.., b_rows, b_columns], [.., rows, columns]) => {
-            a_rows == rows && a_columns == b_rows && b_columns == columns
-        }
-        _ => false,
-    };
-    ensure!(fits, "shapes {:?} and {:?} cannot be multiplied into {:?}", a.shape(), b.shape(), output.shape());
-    match (a.dtype(), b.dtype(), output.dtype()) {
-        (DType::F32, DType::F32, DType::F32) => batched::<f32>(alpha, a, b, beta, output),
-        (DType::F64, DType::F64, DType::F64) => batched::<f64>(alpha, a, b, beta, output),
-        (a, b, output) => bail!("a matrix product takes all FLOAT or all DOUBLE, not {a}, {b} and {output}"),
+    check_product(a, b, output, [DType::F32, DType::F64])?;
+    match output.dtype() {
+        DType::F32 => batched::<f32>(alpha, a, b, beta, output),
+        _ => batched::<f64>(alpha, a, b, beta, output),
     }
 }
 
@@ -91,11 +85,6 @@ fn first_matrix<T: Lanes>(layout: &Layout, address: usize) -> Matrix<T> {
     let (row, column) = (layout.rank() - 2, layout.rank() - 1);
     let (shape, strides) = (layout.shape(), layout.strides());
     Matrix::new(address as *const T, [shape[row], shape[column]], [strides[row], strides[column]])
-}
-
-fn leading_axes(layout: &Layout) -> Result<Layout> {
-    let rank = layout.rank() - 2;
-    Layout::new(&layout.shape()[..rank], &layout.strides()[..rank], 0)
 }
 
 #[derive(Clone, Copy, PartialEq)]

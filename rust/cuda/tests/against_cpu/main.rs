@@ -1,14 +1,16 @@
-//! The streaming primitives on CUDA: the suite that every device runs, and calls whose results must be the CPU's.
+//! The primitives and fast paths on CUDA: the suite that every device runs, and calls whose results must be the CPU's.
 
 #[path = "../../../tensor/tests/primitives/mod.rs"]
 mod primitives;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod convolution;
 mod functions;
 mod index;
 mod movement;
 mod order;
+mod product;
 mod programs;
 mod reduce;
 

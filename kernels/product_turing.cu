@@ -1,0 +1,7 @@
+// Contractions of HALF on Turing's tensor cores.
+
+#include "include/product/tensor.cuh"
+
+KERNEL(product_f16_turing, Contraction, THREADS, 2) {
+    tiled<Tensor<Half>>(p);
+}

@@ -1,0 +1,272 @@
+//! Sums of products over any axes, in the form that `kernels/include/product/contraction.cuh` reads.
+
+use nd4j_core::{DType, Dims, Layout, Loops, Result, Strides, View};
+use smallvec::SmallVec;
+
+use super::schedule::{self, Problem, THREADS};
+use crate::Cuda;
+use crate::launch::Grid;
+use crate::loops::{Divisor, KernelLoops};
+
+/// What moves along an [`Axis`]: the two factors, the output, what is added to it, and the code of [`Bounds`].
+pub(super) const LEFT: usize = 0;
+pub(super) const RIGHT: usize = 1;
+pub(super) const OUTPUT: usize = 2;
+pub(super) const ADDEND: usize = 3;
+pub(super) const CODE: usize = 4;
+const ROLES: usize = 5;
+
+/// The most axes of the rows, of the columns and of the steps.
+pub(super) const MOST_AXES: usize = 4;
+const MOST_BATCH_AXES: usize = 12;
+
+const VECTOR_BYTES: usize = 16;
+
+/// The sums that a thread stores at once.
+const OUTPUT_RUN: usize = 4;
+
+/// One loop of a contraction.
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    pub(super) length: usize,
+    pub(super) strides: [isize; ROLES],
+}
+
+impl Axis {
+    /// An axis along which only the given roles move.
+    pub(super) fn new<const N: usize>(length: usize, moving: [(usize, isize); N]) -> Axis {
+        let mut strides = [0; ROLES];
+        moving.into_iter().for_each(|(role, stride)| strides[role] = stride);
+        Axis { length, strides }
+    }
+}
+
+pub(super) type Axes = SmallVec<[Axis; MOST_AXES]>;
+
+/// The coordinates of a factor that may leave it, as bit fields of one code. Elements outside read as zero.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    origin: u32,
+    lengths: u32,
+    guards: u32,
+}
+
+impl Bounds {
+    /// Only the lowest field, in which the kernels count up to two places past the end of their loops.
+    const NONE: Bounds = Bounds { origin: 4, lengths: 1, guards: 4 };
+
+    /// Watches a coordinate that starts at `start`, ranges from `least` to `greatest`, and must lie in `0..length`.
+    ///
+    /// Returns what one unit of it adds to the code, or `None` if the code has no room for it.
+    pub(super) fn watch(&mut self, start: isize, [least, greatest]: [isize; 2], length: usize) -> Option<isize> {
+        let length = length as isize;
+        if least >= 0 && greatest < length {
+            return Some(0);
+        }
+        let unit = 2isize << self.guards.ilog2();
+        let bias = ((greatest + 1).max(length - least) as usize).next_power_of_two() as isize;
+        self.guards |= u32::try_from(bias.checked_mul(unit)?).ok()?;
+        self.origin = self.origin.wrapping_add(((start + bias) * unit) as u32);
+        self.lengths = self.lengths.wrapping_add((length * unit) as u32);
+        Some(unit)
+    }
+}
+
+/// An operand that is multiplied.
+#[derive(Clone, Copy)]
+pub(super) struct Factor {
+    address: usize,
+    /// The position at the first turn of all loops, which may be in the padding.
+    pub(super) origin: isize,
+    pub(super) bounds: Bounds,
+}
+
+impl Factor {
+    pub(super) fn of(view: &View) -> Result<Factor> {
+        Ok(Factor { address: view.address()?, origin: 0, bounds: Bounds::NONE })
+    }
+
+    fn is_padded(&self) -> bool {
+        self.bounds.guards != Bounds::NONE.guards
+    }
+}
+
+/// `output = alpha · Σ left · right + beta · addend`, summed over the steps. All operands have one type.
+pub(super) struct Contraction {
+    pub(super) dtype: DType,
+    pub(super) factors: [Factor; 2],
+    pub(super) output: usize,
+    pub(super) alpha: f64,
+    /// Its address, and `beta`.
+    pub(super) addend: Option<(usize, f64)>,
+    /// The axes of the output along which only the left factor moves (rows), and only the right one (columns).
+    pub(super) sides: [Axes; 2],
+    pub(super) steps: Axes,
+    /// The other axes of the output.
+    pub(super) batch: Axes,
+}
+
+#[repr(C, align(16))]
+struct KernelFactor {
+    data: usize,
+    origin: Place,
+    lengths: u32,
+    guards: u32,
+    along_steps: u32,
+    vectors: u32,
+}
+
+#[repr(C, align(16))]
+struct Place {
+    offset: isize,
+    code: u32,
+}
+
+/// The kernels' `Contraction`.
+#[repr(C)]
+pub(super) struct Parameters {
+    factors: [KernelFactor; 2],
+    output: usize,
+    addend: usize,
+    partial_sums: usize,
+    alpha: f64,
+    beta: f64,
+    steps_per_part: usize,
+    parts: Divisor,
+    output_vectors: usize,
+    sides: [KernelLoops<ROLES, MOST_AXES>; 2],
+    tiles: [Divisor; 2],
+    steps: KernelLoops<ROLES, MOST_AXES>,
+    batch: KernelLoops<ROLES, MOST_BATCH_AXES>,
+    sharers: u32,
+    sharer_distance: u32,
+    side_lengths: [Divisor; 2],
+}
+
+impl Contraction {
+    /// Queues the work.
+    ///
+    /// # Safety
+    /// Every turn of the axes names elements of the operands, but where a factor's bounds exclude it. Each element of
+    /// the output is named once.
+    pub(super) unsafe fn run(mut self, cuda: &Cuda) -> Result {
+        let (steps, batch) = (loops(&self.steps, RIGHT)?, loops(&self.batch, OUTPUT)?);
+        let mut sides = [loops(&self.sides[LEFT], OUTPUT)?, loops(&self.sides[RIGHT], OUTPUT)?];
+        let outputs = batch.count() * sides[LEFT].count() * sides[RIGHT].count();
+        if outputs == 0 {
+            return Ok(());
+        }
+        // Neighbouring threads store neighbouring columns, so the columns must be the output's faster side.
+        let (steps, batch) = if density(&sides[LEFT], OUTPUT) > density(&sides[RIGHT], OUTPUT) {
+            self.factors.swap(LEFT, RIGHT);
+            let all = self.sides.iter_mut().chain([&mut self.steps, &mut self.batch]);
+            all.flatten().for_each(|axis| axis.strides.swap(LEFT, RIGHT));
+            sides = [loops(&self.sides[RIGHT], OUTPUT)?, loops(&self.sides[LEFT], OUTPUT)?];
+            (loops(&self.steps, LEFT)?, loops(&self.batch, OUTPUT)?)
+        } else {
+            (steps, batch)
+        };
+        let factors = [LEFT, RIGHT].map(|role| self.describe(role, &sides[role], &steps, &batch));
+        let lengths = sides.each_ref().map(Loops::count);
+        let problem = Problem {
+            dtype: self.dtype,
+            matrices: batch.count(),
+            sides: lengths,
+            steps: steps.count(),
+            along_steps: factors[usize::from(lengths[RIGHT] > lengths[LEFT])].along_steps != 0,
+        };
+        let plan = schedule::plan(cuda, &problem);
+        let partial_sums = (plan.parts > 1).then(|| cuda.scratch(self.dtype.widened(), &[plan.parts, outputs]));
+        let partial_sums = partial_sums.transpose()?;
+        let (addend, beta) = self.addend.unwrap_or_default();
+        let output_vectors = self.output.is_multiple_of(OUTPUT_RUN * self.dtype.size())
+            && has_runs(OUTPUT_RUN, OUTPUT, false, &sides[RIGHT], [&sides[LEFT], &batch]);
+        let parameters = Parameters {
+            factors,
+            output: self.output,
+            addend,
+            partial_sums: partial_sums.as_ref().map_or(Ok(0), View::address)?,
+            alpha: self.alpha,
+            beta,
+            steps_per_part: plan.steps_per_part,
+            parts: Divisor::new(plan.parts),
+            output_vectors: output_vectors.into(),
+            sides: [KernelLoops::new(&sides[LEFT])?, KernelLoops::new(&sides[RIGHT])?],
+            tiles: plan.tiles.map(Divisor::new),
+            steps: KernelLoops::new(&steps)?,
+            batch: KernelLoops::new(&batch)?,
+            sharers: plan.sharers as u32,
+            sharer_distance: plan.sharer_distance as u32,
+            side_lengths: lengths.map(Divisor::new),
+        };
+        // SAFETY: the caller vouches for the operands, vectors are known to be aligned, and each part has its own sums.
+        unsafe {
+            cuda.launch(plan.kernel, Grid::new(plan.blocks, THREADS), &parameters)?;
+            if plan.parts > 1 {
+                cuda.launch(plan.finish, Grid::covering(outputs, THREADS), &parameters)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A factor, with the best way to read it.
+    fn describe(&self, role: usize, side: &Loops, steps: &Loops, batch: &Loops) -> KernelFactor {
+        let factor = self.factors[role];
+        let width = VECTOR_BYTES / self.dtype.size();
+        let aligned = factor.address.is_multiple_of(VECTOR_BYTES) && factor.origin % width as isize == 0;
+        let vectors = |along, across| aligned && has_runs(width, role, factor.is_padded(), along, [across, batch]);
+        let along_steps = (vectors(steps, side), density(steps, role)) > (vectors(side, steps), density(side, role));
+        KernelFactor {
+            data: factor.address,
+            origin: Place { offset: factor.origin, code: factor.bounds.origin },
+            lengths: factor.bounds.lengths,
+            guards: factor.bounds.guards,
+            along_steps: along_steps.into(),
+            vectors: if along_steps { vectors(steps, side) } else { vectors(side, steps) }.into(),
+        }
+    }
+}
+
+/// Loops over `axes`, in the order in which `leader` lies in memory.
+fn loops(axes: &[Axis], leader: usize) -> Result<Loops> {
+    let shape: Dims = axes.iter().map(|axis| axis.length).collect();
+    let layout = |role: usize| Layout::new(&shape, &axes.iter().map(|axis| axis.strides[role]).collect::<Strides>(), 0);
+    let layouts = [layout(LEFT)?, layout(RIGHT)?, layout(OUTPUT)?, layout(ADDEND)?, layout(CODE)?];
+    let mut order: Dims = (0..axes.len()).rev().collect();
+    order.sort_by_key(|&axis| axes[axis].strides[leader].unsigned_abs());
+    Loops::over(&shape, &layouts.each_ref(), &order)
+}
+
+/// How many turns, from the first, step evenly through `role`, and the levels that they take.
+///
+/// If the role is `padded`, the turns must also be all inside it or all outside.
+fn even_run(loops: &Loops, role: usize, padded: bool) -> (usize, usize) {
+    let (mut run, mut levels) = (1, 0);
+    for (level, &length) in loops.lengths().iter().enumerate() {
+        let strides = loops.strides(level);
+        if strides[role] != loops.strides(0)[role].wrapping_mul(run as isize) || (padded && strides[CODE] != 0) {
+            break;
+        }
+        (run, levels) = (run * length, level + 1);
+    }
+    (run, levels)
+}
+
+/// A measure of how much of each memory transaction is used when neighbouring threads take neighbouring turns.
+fn density(loops: &Loops, role: usize) -> usize {
+    const SECTOR: usize = 8;
+    let (run, stride) = (even_run(loops, role, false).0, loops.strides(0)[role].unsigned_abs());
+    if run <= 1 { 0 } else { (run.min(SECTOR) * SECTOR / stride.max(1)).max(1) }
+}
+
+/// Whether `role` is made of runs of `width` neighbours along the turns of `along`, each at a multiple of `width`.
+fn has_runs(width: usize, role: usize, padded: bool, along: &Loops, across: [&Loops; 2]) -> bool {
+    let (run, levels) = even_run(along, role, padded);
+    let aligned = |loops: &Loops, first: usize| {
+        (first..loops.lengths().len()).all(|level| loops.strides(level)[role] % width as isize == 0)
+    };
+    along.strides(0)[role] == 1
+        && run.is_multiple_of(width)
+        && aligned(along, levels)
+        && across.iter().all(|loops| aligned(loops, 0))
+}

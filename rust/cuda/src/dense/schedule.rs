@@ -1,0 +1,163 @@
+//! Which kernel runs a contraction, and on what grid. That depends only on shapes and the GPU, so results repeat.
+
+use std::sync::LazyLock;
+
+use nd4j_core::DType;
+
+use super::contraction::Parameters;
+use crate::Cuda;
+use crate::launch::{Kernel, Module, WARP, module};
+
+pub(super) const THREADS: usize = 256;
+
+/// The first compute capability with tensor cores for BFLOAT16 and TF32.
+pub(super) const AMPERE: u32 = 80;
+
+/// With so few rows or columns, or so few outputs in a matrix, tiles would be almost empty.
+const THIN_SIDE: usize = 4;
+const SMALL_MATRIX: usize = 128;
+
+/// The blocks that keep a multiprocessor busy.
+const RESIDENT_TILES: usize = 2;
+const RESIDENT_DIRECT_BLOCKS: usize = 4;
+
+/// A part is a whole number of any engine's slabs, and long enough to be worth storing its sums.
+const PART_GRANULE: usize = 32;
+const SHORTEST_PART: usize = 128;
+const MOST_PARTS: usize = 512;
+
+/// The steps that a thread of `direct` should have at least.
+const SHORTEST_SHARE: usize = 8;
+
+static FLOAT_MODULE: Module = module!("product_float");
+static DOUBLE_MODULE: Module = module!("product_double");
+static TURING_MODULE: Module = module!("product_turing");
+static AMPERE_MODULE: Module = module!("product_ampere");
+static DIRECT_MODULE: Module = module!("product_direct");
+
+/// A kernel, and the rows and columns of its tile.
+struct Tiled(Kernel<Parameters>, [usize; 2]);
+
+/// From the fastest to the smallest.
+static FLOAT: [Tiled; 4] = [
+    Tiled(Kernel::new(&FLOAT_MODULE, c"product_f32_128x128"), [128, 128]),
+    Tiled(Kernel::new(&FLOAT_MODULE, c"product_f32_64x128"), [64, 128]),
+    Tiled(Kernel::new(&FLOAT_MODULE, c"product_f32_128x64"), [128, 64]),
+    Tiled(Kernel::new(&FLOAT_MODULE, c"product_f32_64x64"), [64, 64]),
+];
+static DOUBLE: Tiled = Tiled(Kernel::new(&DOUBLE_MODULE, c"product_f64"), [64, 64]);
+static TURING_HALF: Tiled = Tiled(Kernel::new(&TURING_MODULE, c"product_f16_turing"), [128, 128]);
+static HALF: Tiled = Tiled(Kernel::new(&AMPERE_MODULE, c"product_f16"), [128, 128]);
+static BFLOAT: Tiled = Tiled(Kernel::new(&AMPERE_MODULE, c"product_bf16"), [128, 128]);
+static TF32: Tiled = Tiled(Kernel::new(&AMPERE_MODULE, c"product_tf32"), [128, 128]);
+
+/// For FLOAT, DOUBLE, HALF and BFLOAT16.
+static DIRECT: [Kernel<Parameters>; 4] = [
+    Kernel::new(&DIRECT_MODULE, c"product_direct_f32"),
+    Kernel::new(&DIRECT_MODULE, c"product_direct_f64"),
+    Kernel::new(&DIRECT_MODULE, c"product_direct_f16"),
+    Kernel::new(&DIRECT_MODULE, c"product_direct_bf16"),
+];
+static FINISH: [Kernel<Parameters>; 4] = [
+    Kernel::new(&DIRECT_MODULE, c"product_finish_f32"),
+    Kernel::new(&DIRECT_MODULE, c"product_finish_f64"),
+    Kernel::new(&DIRECT_MODULE, c"product_finish_f16"),
+    Kernel::new(&DIRECT_MODULE, c"product_finish_bf16"),
+];
+
+/// The sizes of a contraction that has some outputs.
+pub(super) struct Problem {
+    /// A float type. BFLOAT16 needs [`AMPERE`].
+    pub(super) dtype: DType,
+    pub(super) matrices: usize,
+    pub(super) sides: [usize; 2],
+    pub(super) steps: usize,
+    /// Whether the larger factor is best read along the steps.
+    pub(super) along_steps: bool,
+}
+
+pub(super) struct Plan {
+    pub(super) kernel: &'static Kernel<Parameters>,
+    /// Adds up the parts, if there are several.
+    pub(super) finish: &'static Kernel<Parameters>,
+    pub(super) blocks: usize,
+    pub(super) parts: usize,
+    pub(super) steps_per_part: usize,
+    pub(super) tiles: [usize; 2],
+    pub(super) sharers: usize,
+    pub(super) sharer_distance: usize,
+}
+
+/// Whether FLOAT factors may be rounded to TF32's ten bits of fraction, which the user has to ask for.
+pub(super) fn uses_tf32(cuda: &Cuda) -> bool {
+    static ASKED: LazyLock<bool> = LazyLock::new(|| std::env::var("ND4J_RUST_TF32").is_ok_and(|value| value == "1"));
+    *ASKED && cuda.capability >= AMPERE
+}
+
+pub(super) fn plan(cuda: &Cuda, problem: &Problem) -> Plan {
+    let format = match problem.dtype {
+        DType::F64 => 1,
+        DType::F16 => 2,
+        DType::BF16 => 3,
+        _ => 0,
+    };
+    let [rows, columns] = problem.sides;
+    let (kernel, tiles, sharers, blocks, wanted_blocks);
+    if rows.min(columns) <= THIN_SIDE || rows * columns <= SMALL_MATRIX {
+        let outputs = problem.matrices * rows * columns;
+        wanted_blocks = cuda.multiprocessors * RESIDENT_DIRECT_BLOCKS;
+        (kernel, tiles, sharers) = (&DIRECT[format], [0; 2], count_sharers(problem, outputs, wanted_blocks));
+        blocks = outputs.div_ceil(THREADS / sharers);
+    } else {
+        let tiled = choose_tile(cuda, problem);
+        wanted_blocks = cuda.multiprocessors * RESIDENT_TILES;
+        (kernel, tiles, sharers) = (&tiled.0, tiled.cover(problem), 1);
+        blocks = tiled.blocks(problem);
+    }
+    let longest_cut = problem.steps / SHORTEST_PART.max(sharers * SHORTEST_SHARE);
+    let wanted_parts = (wanted_blocks / blocks).min(longest_cut).clamp(1, MOST_PARTS);
+    let steps_per_part = problem.steps.div_ceil(wanted_parts).max(1).next_multiple_of(PART_GRANULE);
+    let parts = problem.steps.div_ceil(steps_per_part).max(1);
+    let sharer_distance = if problem.along_steps { 1 } else { THREADS / sharers };
+    let finish = &FINISH[format];
+    Plan { kernel, finish, blocks: blocks * parts, parts, steps_per_part, tiles, sharers, sharer_distance }
+}
+
+/// The threads that share a sum: enough to fill the GPU, while the reads of a warp stay coalesced.
+fn count_sharers(problem: &Problem, outputs: usize, wanted_blocks: usize) -> usize {
+    let filling = (wanted_blocks * THREADS / outputs).clamp(1, THREADS);
+    let coalesced = if problem.along_steps {
+        filling.max(WARP)
+    } else {
+        filling.min(THREADS / outputs.next_power_of_two().min(WARP))
+    };
+    1 << coalesced.min(problem.steps / SHORTEST_SHARE).max(1).ilog2()
+}
+
+fn choose_tile(cuda: &Cuda, problem: &Problem) -> &'static Tiled {
+    match problem.dtype {
+        DType::F64 => &DOUBLE,
+        DType::F16 if cuda.capability < AMPERE => &TURING_HALF,
+        DType::F16 => &HALF,
+        DType::BF16 => &BFLOAT,
+        _ if uses_tf32(cuda) => &TF32,
+        _ => {
+            // A larger tile is faster, if it wastes at most a quarter more and still gives each multiprocessor work.
+            let [larger @ .., smallest] = &FLOAT;
+            let area = |tiled: &Tiled| tiled.blocks(problem) * tiled.1[0] * tiled.1[1];
+            let long_parts = (problem.steps / (4 * SHORTEST_PART)).max(1);
+            let fills = |tiled: &Tiled| tiled.blocks(problem).saturating_mul(long_parts) >= cuda.multiprocessors;
+            larger.iter().find(|tiled| area(tiled) / 5 <= area(smallest) / 4 && fills(tiled)).unwrap_or(smallest)
+        }
+    }
+}
+
+impl Tiled {
+    fn cover(&self, problem: &Problem) -> [usize; 2] {
+        [0, 1].map(|side| problem.sides[side].div_ceil(self.1[side]))
+    }
+
+    fn blocks(&self, problem: &Problem) -> usize {
+        problem.matrices * self.cover(problem).iter().product::<usize>()
+    }
+}

@@ -1,0 +1,120 @@
+//! Unfolding, folding and convolutions, of small integers.
+
+use nd4j_core::DType::{self, F16, F32, F64, I8};
+use nd4j_core::fast::Convolution;
+use nd4j_core::{Result, WindowAxis};
+use nd4j_tensor::{Tensor, convolve, convolve_backward_input, convolve_backward_weights};
+
+use super::product::EXACT;
+use super::{Lie, On, agree, device, laid, sample};
+
+/// For each spatial axis: its length, then the window's size, stride, dilation and padding.
+pub(super) type Geometry = &'static [[usize; 5]];
+
+pub(super) const GEOMETRIES: [Geometry; 8] = [
+    &[[6, 3, 1, 1, 1], [8, 3, 1, 1, 1]],
+    &[[4, 1, 1, 1, 0], [4, 1, 1, 1, 0]],
+    &[[7, 2, 2, 1, 0], [8, 2, 2, 1, 0]],
+    &[[7, 3, 2, 1, 1], [9, 2, 3, 2, 2]],
+    &[[5, 1, 2, 1, 0], [12, 3, 4, 2, 3]],
+    &[[1, 3, 2, 1, 1], [3, 2, 1, 1, 3]],
+    &[[19, 4, 1, 3, 2]],
+    &[[3, 2, 1, 1, 1], [4, 3, 2, 1, 1], [4, 2, 1, 2, 1]],
+];
+
+/// The window, and the shapes of an input and an output of two images.
+pub(super) fn shapes(geometry: Geometry, channels: usize, filters: usize) -> (Vec<WindowAxis>, Vec<usize>, Vec<usize>) {
+    let (mut window, mut input, mut output) = (Vec::new(), vec![2, channels], vec![2, filters]);
+    for &[length, size, stride, dilation, padding] in geometry {
+        let axis = WindowAxis { size, stride, dilation, padding };
+        window.push(axis);
+        input.push(length);
+        output.push((length + 2 * padding - axis.extent()) / stride + 1);
+    }
+    (window, input, output)
+}
+
+/// A lie, and whether the channels are the last axis that it applies to.
+pub(super) type Format = (Lie, bool);
+
+pub(super) const FORMATS: [Format; 4] =
+    [(Lie::Rows, false), (Lie::Rows, true), (Lie::Gaps, false), (Lie::Columns, false)];
+
+pub(super) fn image(on: On, dtype: DType, shape: &[usize], (lie, channels_last): Format) -> Result<Tensor> {
+    if !channels_last {
+        return sample(on, dtype, shape, lie, [-3, 5]);
+    }
+    let moved = [&shape[..1], &shape[2..], &shape[1..2]].concat();
+    sample(on, dtype, &moved, lie, [-3, 5])?.move_axis(shape.len() - 1, 1)
+}
+
+#[track_caller]
+fn check(dtype: DType, geometry: Geometry, [groups, channels, filters]: [usize; 3], format: Format) {
+    let (window, input, output) = shapes(geometry, groups * channels, groups * filters);
+    let kernel: Vec<_> = [groups * filters, channels].into_iter().chain(window.iter().map(|axis| axis.size)).collect();
+    let how = Convolution { window: &window, groups };
+    agree((dtype, how, &input, format), EXACT, |on| {
+        let operands = || [&input, &kernel, &output].map(|shape| image(on, dtype, shape, format).unwrap());
+        let ([x, w, dy], [dx, dw, y]) = (operands(), operands());
+        let bias = sample(on, dtype, &kernel[..1], format.0, [-9, 9])?;
+        if std::ptr::addr_eq(on, device()) {
+            assert!(on.convolve(how, &x, &w, Some(&bias), &y)?);
+            assert!(on.convolve_backward_input(how, &w, &dy, &dx)?);
+            assert!(on.convolve_backward_weights(how, &x, &dy, &dw)?);
+        } else {
+            convolve(how, &x, &w, Some(&bias), &y)?;
+            convolve_backward_input(how, &w, &dy, &dx)?;
+            convolve_backward_weights(how, &x, &dy, &dw)?;
+        }
+        Ok([y, dx, dw])
+    });
+}
+
+#[test]
+fn dense_convolutions_in_every_format() {
+    for geometry in GEOMETRIES {
+        FORMATS.into_iter().for_each(|format| check(F32, geometry, [1, 8, 12], format));
+        check(F64, geometry, [1, 6, 10], FORMATS[1]);
+    }
+}
+
+#[test]
+fn grouped_and_depthwise_convolutions() {
+    for (k, geometry) in GEOMETRIES.into_iter().enumerate() {
+        for (j, channels) in [[2, 8, 7], [5, 1, 1], [3, 1, 2]].into_iter().enumerate() {
+            check(F32, geometry, channels, FORMATS[(j + k) % 4]);
+        }
+    }
+}
+
+#[test]
+fn a_convolution_of_several_tiles_and_parts() {
+    check(F32, &[[14, 3, 1, 1, 1], [16, 3, 1, 1, 1]], [1, 8, 70], FORMATS[0]);
+}
+
+#[test]
+fn a_declined_convolution_is_composed() {
+    let (window, input, output) = shapes(&[[18, 2, 9, 1, 1], [18, 2, 9, 1, 0]], 2, 3);
+    let how = Convolution { window: &window, groups: 1 };
+    agree("more phases than the fast path takes", EXACT, |on| {
+        let [dx, w, dy] = [&input[..], &[3, 2, 2, 2], &output].map(|shape| image(on, F32, shape, FORMATS[0]).unwrap());
+        convolve_backward_input(how, &w, &dy, &dx)?;
+        Ok([dx])
+    });
+}
+
+#[test]
+fn unfolding_and_folding() {
+    for (k, geometry) in GEOMETRIES.into_iter().enumerate() {
+        let (window, input, output) = shapes(geometry, 3, 3);
+        let taps: Vec<_> = window.iter().map(|axis| axis.size).collect();
+        let shape = [&input[..2], &taps, &output[2..]].concat();
+        let (dtype, format) = ([F32, F16, I8][k % 3], FORMATS[k % 4]);
+        agree((dtype, geometry), EXACT, |on| {
+            let (columns, folded) = (laid(on, dtype, &shape, format.0)?, image(on, dtype, &input, format)?);
+            on.unfold(image(on, dtype, &input, format)?.view(), &window, 7.0, &columns)?;
+            on.fold(&columns, &window, &folded)?;
+            Ok([columns, folded])
+        });
+    }
+}
