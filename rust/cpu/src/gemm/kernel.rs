@@ -137,7 +137,7 @@ impl Registers {
 ///
 /// # Safety
 /// Every element that the operands describe can be read, and the target's written. The target lies apart from them.
-#[inline]
+#[inline(never)]
 pub(crate) unsafe fn multiply<T: Lanes>(left: &Left<T>, panel: &Panel<T>, target: &Target<T>) {
     simd::arch().dispatch(Product { left, panel, target });
 }

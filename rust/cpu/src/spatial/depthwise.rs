@@ -5,7 +5,7 @@ use nd4j_core::{Dims, Layout, Result, View, WindowAxis};
 use super::backward_input::reversed;
 use super::backward_weights::store_total;
 use super::batch;
-use super::planes::{self, Block, CHANNELS, Operands, Pixel, pixel};
+use super::planes::{self, Block, CHANNELS, Operands, Pixel, fold_windows, pixel};
 use crate::gemm::{Matrix, blocks};
 use crate::memory::Scratch;
 use crate::pool::Shared;
@@ -27,13 +27,8 @@ pub(super) fn convolve<T: Lanes>(
         vectorised(
             #[inline(always)]
             || {
-                for (output, start) in block.positions.iter_mut().zip(block.starts) {
-                    let mut sum = bias;
-                    for (tap, weight) in block.taps.iter().zip(weights) {
-                        sum = add_product(sum, block.input[start + tap], *weight);
-                    }
-                    *output = sum;
-                }
+                let add = |sum, tap: usize, value| add_product(sum, value, weights[tap]);
+                fold_windows(block.input, block.windows, bias, add, |position, sum| block.positions[position] = sum);
             },
         )
     })
@@ -55,8 +50,8 @@ pub(super) fn backward_input<T: Lanes>(
         vectorised(
             #[inline(always)]
             || {
-                for (&gradient, start) in block.positions.iter().zip(block.starts) {
-                    for (tap, weight) in block.taps.iter().zip(weights) {
+                for (&gradient, start) in block.positions.iter().zip(block.windows.starts) {
+                    for (tap, weight) in block.windows.taps.iter().zip(weights) {
                         let sum = &mut block.input_gradient[start + tap];
                         *sum = add_product(*sum, gradient, *weight);
                     }
@@ -80,8 +75,8 @@ pub(super) fn backward_weights<T: Lanes>(
             #[inline(always)]
             || {
                 // Short sums keep their pixels in cache for all the taps, and overlap in the pipeline.
-                for (gradients, starts) in block.positions.chunks(64).zip(block.starts.chunks(64)) {
-                    for (index, tap) in block.taps.iter().enumerate() {
+                for (gradients, starts) in block.positions.chunks(64).zip(block.windows.starts.chunks(64)) {
+                    for (index, tap) in block.windows.taps.iter().enumerate() {
                         let mut sum = [T::ZERO; CHANNELS];
                         for (&gradient, start) in gradients.iter().zip(starts) {
                             sum = add_product(sum, gradient, block.input[start + tap]);

@@ -35,6 +35,41 @@ pub(super) fn pixel<T: Lanes>(mut lane: impl FnMut(usize) -> T) -> Pixel<T> {
     pixel
 }
 
+/// Folds the pixels of each window into `initial`, and gives `finish` the position and the result.
+///
+/// `step` gets the value so far, the tap's number and its pixel. Four windows go at once, to hide its latency.
+#[inline(always)]
+pub(super) fn fold_windows<T: Lanes>(
+    plane: &[Pixel<T>],
+    Windows { starts, taps }: Windows,
+    initial: Pixel<T>,
+    step: impl Fn(Pixel<T>, usize, Pixel<T>) -> Pixel<T>,
+    mut finish: impl FnMut(usize, Pixel<T>),
+) {
+    let extent = taps.iter().max().map_or(0, |last| last + 1);
+    for (group, starts) in starts.chunks(4).enumerate() {
+        let window = |index: usize| &plane[starts[index.min(starts.len() - 1)]..][..extent];
+        let (windows, mut values) = ([window(0), window(1), window(2), window(3)], [initial; 4]);
+        for (number, &tap) in taps.iter().enumerate() {
+            for (value, window) in values.iter_mut().zip(windows) {
+                *value = step(*value, number, window[tap]);
+            }
+        }
+        for (index, &value) in values.iter().enumerate().take(starts.len()) {
+            finish(4 * group + index, value);
+        }
+    }
+}
+
+/// Where the windows lie in a padded plane.
+#[derive(Clone, Copy)]
+pub(super) struct Windows<'a> {
+    /// The first pixel of the window at each position.
+    pub(super) starts: &'a [usize],
+    /// How far each tap lies from there.
+    pub(super) taps: &'a [usize],
+}
+
 /// The arrays of a pass. At least one has the shape of the input, and one that of the output.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Operands<'a> {
@@ -48,10 +83,7 @@ pub(super) struct Operands<'a> {
 pub(super) struct Block<'a, T> {
     pub(super) image: usize,
     pub(super) channels: Range<usize>,
-    /// The first pixel of the window at each position.
-    pub(super) starts: &'a [usize],
-    /// How far each tap lies from there.
-    pub(super) taps: &'a [usize],
+    pub(super) windows: Windows<'a>,
     /// Padded.
     pub(super) input: &'a [Pixel<T>],
     /// A pixel for each position: the output, to be written, or its gradient.
@@ -119,8 +151,7 @@ pub(super) fn for_each_block<T: Lanes>(
             kernel(Block {
                 image,
                 channels: channels.clone(),
-                starts: &starts,
-                taps: &taps,
+                windows: Windows { starts: &starts, taps: &taps },
                 input: image_plane.as_chunks().0,
                 positions: positions.as_chunks_mut().0,
                 input_gradient: gradient_plane.as_chunks_mut().0,

@@ -3,7 +3,7 @@
 use nd4j_core::fast::Pooling;
 use nd4j_core::{Result, View, WindowAxis};
 
-use super::planes::{self, CHANNELS, Operands, pixel};
+use super::planes::{self, CHANNELS, Operands, Pixel, fold_windows, pixel};
 use crate::simd::vectorised;
 use crate::vector::Lanes;
 
@@ -13,14 +13,9 @@ pub(super) fn max<T: Lanes>(window: &[WindowAxis], input: &View, output: &View) 
         vectorised(
             #[inline(always)]
             || {
-                for (output, start) in block.positions.iter_mut().zip(block.starts) {
-                    let mut best = [T::LEAST; CHANNELS];
-                    for tap in block.taps {
-                        let value = block.input[start + tap];
-                        best = pixel(|lane| best[lane].greatest(value[lane]));
-                    }
-                    *output = best;
-                }
+                fold_windows(block.input, block.windows, [T::LEAST; CHANNELS], greater, |position, best| {
+                    block.positions[position] = best
+                });
             },
         )
     })
@@ -33,22 +28,23 @@ pub(super) fn max_backward<T: Lanes>(window: &[WindowAxis], input: &View, gradie
         vectorised(
             #[inline(always)]
             || {
-                for (gradient, start) in block.positions.iter().zip(block.starts) {
-                    let mut best = [T::LEAST; CHANNELS];
-                    for tap in block.taps {
-                        let value = block.input[start + tap];
-                        best = pixel(|lane| best[lane].greatest(value[lane]));
-                    }
-                    // The first tap that holds the maximum takes the gradient, and leaves none for the others.
-                    let mut left = *gradient;
-                    for tap in block.taps {
-                        let (value, sum) = (block.input[start + tap], &mut block.input_gradient[start + tap]);
-                        let wins = |lane: usize| (value[lane] == best[lane]) | value[lane].is_nan();
-                        let share = pixel(|lane| if wins(lane) { left[lane] } else { T::ZERO });
-                        left = pixel(|lane| if wins(lane) { T::ZERO } else { left[lane] });
-                        *sum = pixel(|lane| sum[lane] + share[lane]);
-                    }
-                }
+                fold_windows(
+                    block.input,
+                    block.windows,
+                    [T::LEAST; CHANNELS],
+                    greater,
+                    #[inline(always)]
+                    |position, best| {
+                        // The first tap that holds the maximum takes the gradient, and leaves none for the others.
+                        let (start, mut left) = (block.windows.starts[position], block.positions[position]);
+                        for tap in block.windows.taps {
+                            let (value, sum) = (block.input[start + tap], &mut block.input_gradient[start + tap]);
+                            let wins = |lane: usize| (value[lane] == best[lane]) | value[lane].is_nan();
+                            *sum = pixel(|lane| sum[lane] + if wins(lane) { left[lane] } else { T::ZERO });
+                            left = pixel(|lane| if wins(lane) { T::ZERO } else { left[lane] });
+                        }
+                    },
+                );
             },
         )
     })
@@ -61,14 +57,11 @@ pub(super) fn average<T: Lanes>(window: &[WindowAxis], counts_padding: bool, inp
         vectorised(
             #[inline(always)]
             || {
-                for ((output, start), &divisor) in block.positions.iter_mut().zip(block.starts).zip(&divisors) {
-                    let mut sum = [T::ZERO; CHANNELS];
-                    for tap in block.taps {
-                        let value = block.input[start + tap];
-                        sum = pixel(|lane| sum[lane] + value[lane]);
-                    }
-                    *output = pixel(|lane| sum[lane].divided(T::from_f64(divisor)));
-                }
+                let add = |sum: Pixel<T>, _, value: Pixel<T>| pixel(|lane| sum[lane] + value[lane]);
+                fold_windows(block.input, block.windows, [T::ZERO; CHANNELS], add, |position, sum| {
+                    let divisor = T::from_f64(divisors[position]);
+                    block.positions[position] = pixel(|lane| sum[lane].divided(divisor));
+                });
             },
         )
     })
@@ -86,9 +79,9 @@ pub(super) fn average_backward<T: Lanes>(
         vectorised(
             #[inline(always)]
             || {
-                for ((gradient, start), &divisor) in block.positions.iter().zip(block.starts).zip(&divisors) {
+                for ((gradient, start), &divisor) in block.positions.iter().zip(block.windows.starts).zip(&divisors) {
                     let share = pixel(|lane| gradient[lane].divided(T::from_f64(divisor)));
-                    for tap in block.taps {
+                    for tap in block.windows.taps {
                         let sum = &mut block.input_gradient[start + tap];
                         *sum = pixel(|lane| sum[lane] + share[lane]);
                     }
@@ -96,4 +89,9 @@ pub(super) fn average_backward<T: Lanes>(
             },
         )
     })
+}
+
+#[inline(always)]
+fn greater<T: Lanes>(best: Pixel<T>, _tap: usize, value: Pixel<T>) -> Pixel<T> {
+    pixel(|lane| best[lane].greatest(value[lane]))
 }

@@ -131,7 +131,7 @@ fn convolutions_with_many_channels_are_right() {
 #[test]
 fn winograd_is_chosen_and_right() {
     for (batch, channels, axes) in
-        [(11, [32, 30], [[12, 3, 1, 1, 1]; 2]), (1, [29, 80], [[21, 3, 1, 1, 0], [53, 3, 1, 1, 2]])]
+        [(12, [32, 30], [[12, 3, 1, 1, 1]; 2]), (1, [29, 80], [[21, 3, 1, 1, 0], [53, 3, 1, 1, 2]])]
     {
         let case = Case::new(&axes);
         let input = sample(DType::F32, 0, [batch, channels[0]], &case.lengths, 1);
