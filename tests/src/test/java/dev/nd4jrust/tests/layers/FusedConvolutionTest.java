@@ -138,10 +138,10 @@ final class FusedConvolutionTest {
         assertTrainsAlike(() -> new DepthwiseConvolution2D.Builder(2, 3).depthMultiplier(2).build());
         assertTrainsAlike(() -> new SeparableConvolution2D.Builder(2, 3).depthMultiplier(2).nOut(3).build());
         Twins<MultiLayerNetwork> twins = Twins.ofLayers(() -> Twins.settings(DataType.DOUBLE).list()
-                .layer(new Convolution3D.Builder(2, 2, 2).dataFormat(Convolution3D.DataFormat.NCDHW).nOut(3).build())
+                .layer(new Convolution3D.Builder(2, 2, 2).dataFormat(Convolution3D.DataFormat.NDHWC).nOut(3).build())
                 .layer(output())
-                .setInputType(InputType.convolutional3D(Convolution3D.DataFormat.NCDHW, 3, 4, 5, 2)));
-        Twins.assertTrainAlike(twins, examples(DataType.DOUBLE, 3, 2, 3, 4, 5));
+                .setInputType(InputType.convolutional3D(Convolution3D.DataFormat.NDHWC, 3, 4, 5, 2)));
+        Twins.assertTrainAlike(twins, examples(DataType.DOUBLE, 3, 3, 4, 5, 2));
     }
 
     @ParameterizedTest
