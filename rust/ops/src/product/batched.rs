@@ -61,7 +61,7 @@ fn factor(stored: &Tensor, name: &str, transpose: i64, shape: [usize; 2], leadin
     };
     let memory = if stored.is_column_major() { stored.clone() } else { stored.row_major()? };
     let layout = Layout::new(&shape, &strides, memory.offset())?;
-    let fits = layout.is_empty() || layout.span().is_some_and(|(low, high)| high - low < memory.len() as isize);
+    let fits = layout.is_empty() || layout.span().is_some_and(|(low, high)| high.abs_diff(low) < memory.len());
     ensure!(
         leading > 0 && fits,
         "{name} of shape {:?} holds no {shape:?} matrix with leading dimension {leading}",
