@@ -57,14 +57,16 @@ final class FusedLstmTest {
     @EnumSource(names = {"DOUBLE", "FLOAT", "HALF"})
     void trainsOnBatchesOfChangingShapes(DataType type) {
         Twins<MultiLayerNetwork> twins = Twins.ofLayers(() -> around(lstm().build(), type, RNNFormat.NCW));
-        Twins.assertTrainAlike(twins, batch(type, 4, STEPS), batch(type, STEPS, 4), batch(type, 1, 1), batch(type, 9, 8));
+        Twins.assertTrainAlike(twins,
+                batch(type, 4, STEPS), batch(type, STEPS, 4), batch(type, 1, 1), batch(type, 9, 8));
         assertNull(twins.plain().getLayer(1).getHelper());
         assertFused(true, twins.fused().getLayer(1));
     }
 
     static Stream<IActivation> knownActivations() {
         return Stream.of(new ActivationIdentity(), new ActivationReLU(), new ActivationLReLU(0.3),
-                new ActivationSigmoid(), new ActivationHardSigmoid(), new ActivationSoftSign(), new ActivationSoftPlus());
+                new ActivationSigmoid(), new ActivationHardSigmoid(), new ActivationSoftSign(),
+                new ActivationSoftPlus());
     }
 
     @ParameterizedTest

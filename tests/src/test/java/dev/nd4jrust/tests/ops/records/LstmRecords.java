@@ -59,7 +59,8 @@ final class LstmRecords extends Records {
     private void activations() {
         Input state = reals(grow(2), 2);
         for (int code = 0; code <= LAST_ACTIVATION; code++) {
-            op("lstmLayerCell").in(reals(grow(2), 4), weights(4, 8), weights(2, 8), weights(8), state, state, weights(6))
+            op("lstmLayerCell")
+                    .in(reals(grow(2), 4), weights(4, 8), weights(2, 8), weights(8), state, state, weights(6))
                     .ints(SIGMOID, code, TANH).reals(0, 0.5, 0.25).bools(true, true).largeScale(SCALE)
                     .backward("lstmLayerCellBp").expectFiniteDifferences();
         }
@@ -76,7 +77,8 @@ final class LstmRecords extends Records {
             Input state = reals(grow(2), 2);
             op(name).in(x, state, state, weights(4, 8), weights(2, 8), weights(6), weights(2, 2), weights(8))
                     .ints(0, 0).reals(0, 0, 1);
-            op(name).in(x, reals(grow(2), 3), state, weights(4, 8), weights(3, 8), weights(6), weights(2, 3), weights(8))
+            Input projected = reals(grow(2), 3);
+            op(name).in(x, projected, state, weights(4, 8), weights(3, 8), weights(6), weights(2, 3), weights(8))
                     .ints(1, 1).reals(0.75, 0.25, 0.5);
         }
     }
@@ -89,7 +91,8 @@ final class LstmRecords extends Records {
             op("lstmBlock").in(intScalar(3).as(DataType.INT64), sequences[format], state, state, weights(6, 8),
                     peepholes, peepholes, peepholes, weights(8)).ints(format % 2, format).reals(1, format * 0.5);
         }
-        op("lstmBlockCell").in(reals(grow(2), 4), state, state, weights(6, 8), peepholes, peepholes, peepholes, weights(8))
+        op("lstmBlockCell")
+                .in(reals(grow(2), 4), state, state, weights(6, 8), peepholes, peepholes, peepholes, weights(8))
                 .ints(1).reals(0.5, 0.75);
     }
 }

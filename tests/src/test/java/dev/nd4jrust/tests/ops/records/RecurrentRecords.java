@@ -77,7 +77,7 @@ final class RecurrentRecords extends Records {
         };
     }
 
-    /** The gradient ops take the forward op's states, so {@code StatefulGradientsTest} has their finite differences. */
+    /** The gradient ops take the forward op's states: {@code StatefulGradientsTest} has their finite differences. */
     private void simple() {
         Input state = reals(grow(2), 4);
         Input mask = mask(grow(2), 4);
@@ -92,7 +92,7 @@ final class RecurrentRecords extends Records {
                 .shapesOnly().satisfies(RecurrentRecords::assertInitialStateGradient);
     }
 
-    /** Unit {@code index[2]}'s candidate (0), forget gate (1) or reset gate (2) before its bias, at step {@code step}. */
+    /** The sum for unit {@code index[2]}'s candidate (0), forget gate (1) or reset gate (2), without its bias. */
     private static double weightedSum(List<Values> in, Values mask, long step, long[] index, int gate) {
         double sum = 0;
         for (int feature = 0; feature < in.get(0).size(2); feature++) {
