@@ -7,8 +7,6 @@
 mod tiles;
 mod transforms;
 
-use std::ops::Range;
-
 use nd4j_core::{DType, Device, Result, View, WindowAxis};
 
 use self::tiles::{Grid, Images, PATCH, POINTS, Spectrum, Strip, TILE};
@@ -24,9 +22,8 @@ use crate::simd::vectorised;
 /// Output channels whose transformed weights lie together, so that a panel is read in order.
 const BAND: usize = 64;
 
-/// Bytes of transformed tiles in a group that passes through the products together, and the bounds on its tiles.
-const GROUP_BYTES: usize = 256 << 10;
-const GROUP_TILES: Range<usize> = 48..128;
+/// Tiles that pass through the products together.
+const GROUP_TILES: usize = 96;
 
 /// For the weights' gradient the batch is cut into parts that are summed apart, whatever the number of threads.
 const MOST_PARTS: usize = 8;
@@ -52,10 +49,8 @@ pub(super) fn pays(window: &[WindowAxis], input: &View, output: &View) -> bool {
 
 /// The strips in a group, and the cycles that a strip takes.
 fn group_size(grid: &Grid, inputs: usize, outputs: usize) -> (usize, usize) {
-    let tiles =
-        (GROUP_BYTES / (POINTS * size_of::<f32>() * (inputs + outputs))).clamp(GROUP_TILES.start, GROUP_TILES.end);
     let cycles = grid.strip_tiles * (POINTS * inputs * outputs + TILE_COST * (inputs + outputs)) / 32;
-    (even_size(grid.strips, tiles / grid.strip_tiles, 1), cycles)
+    (even_size(grid.strips, GROUP_TILES / grid.strip_tiles, 1), cycles)
 }
 
 fn tile_count(strips: &[Strip]) -> usize {
@@ -259,7 +254,7 @@ fn restore_weights(sums: &[Spectrum], result: &View) -> Result {
                             |down, across, value| {
                                 let offset = ((input * 3 + down) * 3 + across) * columns + output;
                                 // SAFETY: the block lies inside `padded`, in this task's own input channels.
-                                unsafe { *first.offset(offset as isize).cast() = value };
+                                unsafe { *first.offset(offset as isize).cast() = value.0 };
                             },
                         );
                     }

@@ -25,6 +25,7 @@ type Lines = [[Wide; STRIP_TILES * TILE + PATCH - TILE]; PATCH];
 
 /// A matrix for each point, with rows that are padded to whole blocks of channels.
 pub(super) struct Spectrum {
+    /// On a cache line, as any allocation of this size is.
     first: Shared<f32>,
     pub(super) columns: usize,
     point_stride: usize,

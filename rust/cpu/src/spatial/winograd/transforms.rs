@@ -19,7 +19,7 @@ const FAR_SCALE: f32 = 0.5 / (FAR_2 * (FAR_2 - NEAR_2));
 
 /// A pixel with arithmetic.
 #[derive(Clone, Copy)]
-#[repr(transparent)]
+#[repr(C, align(64))]
 pub(super) struct Wide(pub(super) Pixel<f32>);
 
 impl Wide {
