@@ -30,6 +30,23 @@ impl Sample {
         self.positions().into_iter().map(|position| self.get(position)).collect()
     }
 
+    /// Makes the elements inexact, so that the order of a sum shows in its rounding.
+    pub(crate) fn inexact(self) -> Sample {
+        self.positions().into_iter().for_each(|position| self.set(position, self.get(position) / 7.0));
+        self
+    }
+
+    /// Asserts that `compute` writes the same bits here on one thread as on all.
+    pub(crate) fn assert_independent_of_threads(&self, compute: impl Fn()) {
+        let [alone, shared] = [1, usize::MAX].map(|threads| {
+            crate::set_threads(threads);
+            self.poison();
+            compute();
+            self.values()
+        });
+        assert!(alone == shared, "the thread count changed a result of shape {:?}", self.shape());
+    }
+
     /// Fills the array with NaN, to show up a kernel that reads it or skips an element.
     pub(crate) fn poison(&self) {
         self.positions().into_iter().for_each(|position| self.set(position, f64::NAN));

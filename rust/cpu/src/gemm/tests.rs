@@ -93,3 +93,15 @@ fn a_packed_matrix_multiplies_like_its_source() {
     };
     assert_eq!(output.values(), expected);
 }
+
+#[test]
+fn the_thread_count_changes_no_bit() {
+    for [rows, depth, columns] in [[70, 530, 80], [2, 400, 600], [6, 9000, 20]] {
+        let a = Sample::new(DType::F32, matrix_layout(0, rows, depth), 1).inexact();
+        let output = Sample::new(DType::F32, matrix_layout(0, rows, columns), 3);
+        for kind in 0..2 {
+            let b = Sample::new(DType::F32, matrix_layout(kind, depth, columns), 2).inexact();
+            output.assert_independent_of_threads(|| gemm(1.0, &a, &b, 0.0, &output).unwrap());
+        }
+    }
+}

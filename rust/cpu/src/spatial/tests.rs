@@ -147,6 +147,20 @@ fn depthwise_convolutions_are_right() {
     check_convolution(2, [2, 2], 2, &[[9, 2, 2, 2, 0], [7, 3, 3, 1, 2]]);
 }
 
+#[test]
+fn the_thread_count_changes_no_bit() {
+    for (channels, axis) in [(16, [16, 3, 1, 1, 1]), (12, [32, 2, 2, 1, 0])] {
+        let case = Case::new(&[axis; 2]);
+        let how = Convolution { window: &case.window, groups: 1 };
+        let x = sample(DType::F32, 0, [24, channels], &case.lengths, 1).inexact();
+        let w = sample(DType::F32, 0, [16, channels], &[axis[1]; 2], 2).inexact();
+        let y = sample(DType::F32, 0, [24, 16], &case.positions, 3);
+        y.assert_independent_of_threads(|| assert!(Cpu.convolve(how, &x, &w, None, &y).unwrap()));
+        w.assert_independent_of_threads(|| assert!(Cpu.convolve_backward_weights(how, &x, &y, &w).unwrap()));
+        x.assert_independent_of_threads(|| assert!(Cpu.convolve_backward_input(how, &w, &y, &x).unwrap()));
+    }
+}
+
 fn check_pooling(how: Pooling, outer: [usize; 2], axes: &[Axis]) {
     let case = Case::new(axes);
     let (pixels, taps) = (case.lengths.iter().product::<usize>(), axes.iter().map(|axis| axis[1]).product::<usize>());

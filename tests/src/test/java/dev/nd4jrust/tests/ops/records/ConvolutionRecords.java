@@ -27,6 +27,8 @@ final class ConvolutionRecords extends Records {
                 .backward("conv2d_bp");
         op("conv2d").in(reals(grow(1), 16, 4, 3), reals(2, 3, 3, 16), reals(2)).ints(3, 3, 1, 1, 0, 0, 1, 1, 1, 0, 2)
                 .backward("conv2d_bp");
+        // The large run is big enough for Winograd's algorithm.
+        op("conv2d").in(reals(grow(1), 16, 4, 4), reals(3, 3, 16, 16), reals(16)).ints(3, 3, 1, 1, 0, 0, 1, 1, 1);
         op("pointwise_conv2d").in(reals(grow(2), 3, 4, 5), reals(1, 1, 3, 2), reals(2));
         op("pointwise_conv2d").in(reals(grow(2), 4, 5, 3), reals(2, 3, 1, 1)).ints(1, 1);
 

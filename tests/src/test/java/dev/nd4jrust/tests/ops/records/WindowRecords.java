@@ -33,8 +33,15 @@ final class WindowRecords extends Records {
         op("pnormpool2d").in(reals(grow(2), 5, 4, 2)).ints(2, 2, 2, 2, 0, 0, 1, 1, 1, 2, 1)
                 .backward("pnormpool2d_bp").reals(0);
 
+        // With this much padding the CPU's own kernels decline, and the form composed from primitives runs.
+        long[] sparse = {2, 3, 1, 1, 0, 0, 1, 70_000, 1, 0};
+        op("maxpool2d").in(reals(1, 1, 3, 2)).ints(sparse).backward("maxpool2d_bp");
+        op("avgpool2d").in(reals(1, 1, 3, 2)).ints(sparse).backward("avgpool2d_bp");
+
         op("maxpool2d").in(realsOf(1, Double.NaN, 3, 2).shaped(1, 1, 1, 4)).ints(1, 2, 1, 2, 0, 0, 1, 1, 0)
                 .expect(realsOf(Double.NaN, 3).shaped(1, 1, 1, 2));
+        op("pnormpool2d_bp").in(realsOf(0, 0).shaped(1, 1, 1, 2), realsOf(1).shaped(1, 1, 1, 1))
+                .ints(1, 2, 1, 1, 0, 0, 1, 1, 0, 2).reals(0).expect(realsOf(0, 0).shaped(1, 1, 1, 2));
         op("maxpool2d").in(reals(2, 4, 4)).ints(2, 2, 1, 1, 0, 0, 1, 1, 0).refused("rank 4");
         op("avgpool2d").in(reals(1, 1, 4, 4)).ints(2, 2, 1, 1, 0, 0, 0, 1, 0, 0).refused("dilation");
         op("pnormpool2d").in(reals(1, 1, 4, 4)).ints(2, 2, 1, 1, 0, 0, 1, 1, 0, 0).refused("p must be positive");
@@ -61,6 +68,7 @@ final class WindowRecords extends Records {
     private void patches() {
         op("im2col").in(reals(grow(2), 2, 5, 4)).ints(3, 2, 2, 1, 1, 1, 1, 2, 0).reals(0.25).backward("im2col_bp");
         op("im2col").in(reals(grow(2), 2, 5, 4)).ints(2, 2, 2, 1, 0, 0, 1, 1, 1).backward("im2col_bp");
+        op("im2col").in(reals(grow(2), 3, 4, 4)).ints(2, 3, 1, 1, 1, 0, 1, 1, 0);
         op("col2im").in(reals(grow(2), 2, 3, 2, 3, 4)).ints(2, 1, 1, 1, 5, 4, 1, 2, 0);
         op("extract_image_patches").in(reals(grow(2), 6, 5, 2)).ints(2, 3, 2, 1, 2, 1, 0);
         op("extract_image_patches").in(integers(grow(2), 4, 5, 2)).ints(3, 2, 1, 1, 1, 1, 1);
