@@ -1,6 +1,7 @@
 //! Turning users' integers into axes and lengths.
 
 use nd4j_core::{Dims, Result, ensure, invalid};
+use nd4j_tensor::Tensor;
 
 /// How ND4J says "all axes".
 const WHOLE_ARRAY: i64 = i32::MAX as i64;
@@ -33,4 +34,10 @@ pub(crate) fn length(value: i64, name: &str) -> Result<usize> {
 pub(crate) fn lengths(values: &[i64], name: &str) -> Result<Dims> {
     ensure!(values.iter().all(|&value| value >= 0), "{name} must not be negative, but is {values:?}");
     Ok(values.iter().map(|&value| value as usize).collect())
+}
+
+/// The gradient for an output of shape `shape`. SameDiff starts a loss of any shape with a scalar, which stands for all
+/// of its elements.
+pub(crate) fn output_gradient(gradient: &Tensor, shape: &[usize]) -> Result<Tensor> {
+    if gradient.rank() == 0 { gradient.broadcast_to(shape) } else { gradient.expect_shape("gradient", shape).cloned() }
 }

@@ -43,7 +43,7 @@ mod prelude {
     pub(crate) use nd4j_core::{DType, Dims, Reduction, Result, bail, ensure, invalid};
     pub(crate) use nd4j_tensor::{Tensor, map, map_as, map_into, reduce, reduce_into};
 
-    pub(crate) use crate::arguments::{axes, axis, length, lengths};
+    pub(crate) use crate::arguments::{axes, axis, length, lengths, output_gradient};
     pub(crate) use crate::call::Call;
     pub(crate) use crate::plan::{Planned, Spec};
     pub(crate) use crate::registry::{Op, op};

@@ -109,7 +109,7 @@ fn concatenated_relu(call: &Call) -> Result<Planned> {
 
 fn concatenated_relu_backward(call: &Call) -> Result<Planned> {
     let x = call.float_input(0, "x")?;
-    let gradient = call.float_input(1, "gradient")?.expect_shape("gradient", &doubled_shape(x)?)?;
+    let gradient = &output_gradient(call.float_input(1, "gradient")?, &doubled_shape(x)?)?;
     call.plan_direct(Spec::like(x), |dx| {
         let [positive, negative] = halves(gradient)?;
         dx.compute([x, &positive, &negative], |[x, positive, negative]| {

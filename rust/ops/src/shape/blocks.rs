@@ -96,7 +96,12 @@ fn space_to_batch(call: &Call, blocks: Blocks) -> Result<Planned> {
 fn batch_to_space(call: &Call, blocks: Blocks) -> Result<Planned> {
     let x = call.input(0, "x")?;
     let mut whole = Dims::from_slice(x.shape());
-    ensure!(whole[0].is_multiple_of(blocks.size()), "blocks of {:?} do not divide a batch of {}", blocks.lengths, whole[0]);
+    ensure!(
+        whole[0].is_multiple_of(blocks.size()),
+        "blocks of {:?} do not divide a batch of {}",
+        blocks.lengths,
+        whole[0]
+    );
     whole[0] /= blocks.size();
     whole[1..].iter_mut().zip(&blocks.lengths).for_each(|(length, &block)| *length = length.saturating_mul(block));
     element_count(&whole)?;

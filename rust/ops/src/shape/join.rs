@@ -78,7 +78,7 @@ fn concat_bp(call: &Call) -> Result<Planned> {
     let (arrays, along) = arrays_and_axis(call)?;
     let (gradient, parts) = arrays.split_last().ok_or_else(|| invalid!("gradient is missing"))?;
     let (shape, along) = joined_shape(shaped(call, parts), along)?;
-    gradient.expect_shape("gradient", &shape)?;
+    let gradient = output_gradient(gradient, &shape)?;
     call.plan_many(&parts.iter().map(Spec::like).collect::<Vec<_>>(), |part_gradients| {
         let mut start = 0;
         for part in part_gradients.iter().filter(|part| !part.is_empty()) {

@@ -59,7 +59,7 @@ fn triu(call: &Call) -> Result<Planned> {
 
 fn triu_bp(call: &Call) -> Result<Planned> {
     let (x, gradient) = (call.numeric_input(0, "x")?, call.numeric_input(1, "gradient")?);
-    gradient.expect_shape("gradient", &triangle_shape(x)?)?;
+    let gradient = &output_gradient(gradient, &triangle_shape(x)?)?;
     call.plan_direct(Spec::like(x), |x_gradient| {
         let diagonal = call.int_or(0, 0);
         if x.rank() > 1 {

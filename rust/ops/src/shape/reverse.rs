@@ -30,7 +30,7 @@ fn reverse_bp(call: &Call) -> Result<Planned> {
         [_, chosen, gradient] => (chosen.to_vec()?, gradient),
         _ => (call.ints.to_vec(), call.input(1, "gradient")?),
     };
-    let reversed = flipped(gradient.expect_shape("gradient", x.shape())?, &chosen)?;
+    let reversed = flipped(&output_gradient(gradient, x.shape())?, &chosen)?;
     call.plan_direct(Spec::like(x), |x_gradient| x_gradient.assign(&reversed))
 }
 

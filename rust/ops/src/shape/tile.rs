@@ -77,7 +77,7 @@ fn tile_bp(call: &Call) -> Result<Planned> {
     let x = call.numeric_input(0, "x")?;
     let repeats = call.inputs.get(1).filter(|_| call.inputs.len() > 2);
     let gradient = call.numeric_input(if repeats.is_some() { 2 } else { 1 }, "gradient")?;
-    plan_summed(call, x, gradient.expect_shape("gradient", &tiled_shape(call, x, repeats)?)?)
+    plan_summed(call, x, &output_gradient(gradient, &tiled_shape(call, x, repeats)?)?)
 }
 
 /// As many copies of `x` as fill `shape`.

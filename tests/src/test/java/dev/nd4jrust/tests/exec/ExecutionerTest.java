@@ -19,6 +19,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
+import org.nd4j.autodiff.samediff.SDVariable;
+import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ndarray.INDArrayStatistics;
@@ -79,6 +81,18 @@ final class ExecutionerTest {
         INDArray mean = Nd4j.zeros(3);
         Nd4j.exec(new DynamicCustomOp("moments", matrix(), mean, null, new int[] {0}));
         assertEquals(Nd4j.createFromArray(2.5f, 3.5f, 4.5f), mean);
+    }
+
+    @Test
+    void aLossThatIsNoScalarCountsAsItsSum() {
+        SameDiff graph = SameDiff.create();
+        SDVariable x = graph.var("x", matrix());
+        graph.linalg().triu(x, 1).markAsLoss();
+        graph.tile(x, 2, 1).markAsLoss();
+        graph.reverse(x, 1).markAsLoss();
+        graph.nn().cReLU(x).markAsLoss();
+        INDArray gradient = graph.calculateGradients(Map.of(), "x").get("x");
+        assertEquals(Nd4j.createFromArray(new float[][] {{4, 5, 5}, {4, 4, 5}}), gradient);
     }
 
     @Test
