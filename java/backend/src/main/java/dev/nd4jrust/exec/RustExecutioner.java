@@ -1,5 +1,6 @@
 package dev.nd4jrust.exec;
 
+import dev.nd4jrust.buffer.StringsBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -188,6 +189,14 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     }
 
     @Override
+    public String getString(DataBuffer buffer, long index) {
+        if (!(buffer instanceof StringsBuffer)) {
+            throw new IllegalArgumentException("getString needs a UTF8 buffer, but this one is " + buffer.dataType());
+        }
+        return ((StringsBuffer) buffer).getString(index);
+    }
+
+    @Override
     public Properties getEnvironmentInformation() {
         return EnvironmentInformation.addTo(super.getEnvironmentInformation());
     }
@@ -200,11 +209,13 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     @Override
     public void enableDebugMode(boolean enable) {
         debug.set(enable);
+        Nd4j.getEnvironment().setDebug(enable);
     }
 
     @Override
     public void enableVerboseMode(boolean enable) {
         verbose.set(enable);
+        Nd4j.getEnvironment().setVerbose(enable);
     }
 
     private boolean isWatched() {
