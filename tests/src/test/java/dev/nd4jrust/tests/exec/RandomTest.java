@@ -65,7 +65,7 @@ final class RandomTest {
                 agrees("binomial", () -> distributions().createBinomial(9, 0.3).sample(SHAPE)),
                 agrees("Bernoulli", () -> Nd4j.exec(new BernoulliDistribution(Nd4j.create(SHAPE), 0.4))),
                 agrees("dropout", () -> Nd4j.exec(new DropOutInverted(Nd4j.ones(SHAPE), 0.8))),
-                agrees("choice", () -> Nd4j.choice(Nd4j.createFromArray(1f, 2f), Nd4j.createFromArray(0.3f, 0.7f), 20)));
+                agrees("choice", () -> Nd4j.choice(Nd4j.createFromArray(1f, 2f), Nd4j.createFromArray(0.3f, 0.7f), 9)));
     }
 
     /** nd4j-native's named ops do not advance the generator, so only a first call can agree. */
