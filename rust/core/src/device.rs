@@ -2,7 +2,7 @@
 
 use crate::expr::Program;
 use crate::fast::{NetworkPaths, SpatialPaths};
-use crate::{Result, View, WindowAxis};
+use crate::{Result, View, WindowAxis, ensure};
 
 /// How [`Device::reduce`] folds many values into one. `Min`, `Max` and their indices let NaN win.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,11 +63,23 @@ pub trait Device: SpatialPaths + NetworkPaths + Send + Sync {
     /// `address` came from `allocate(bytes)` on this device, and is not used again.
     unsafe fn free(&self, address: usize, bytes: usize);
 
+    /// Copies host bytes into a row-major view, from its element `first` on. They must fit.
+    fn upload_at(&self, bytes: &[u8], to: &View, first: usize) -> Result;
+
+    /// Fills host bytes from a row-major view, from its element `first` on. It must have enough.
+    fn download_at(&self, from: &View, first: usize, bytes: &mut [u8]) -> Result;
+
     /// Copies host bytes into a row-major view of exactly their size.
-    fn upload(&self, bytes: &[u8], to: &View) -> Result;
+    fn upload(&self, bytes: &[u8], to: &View) -> Result {
+        check_size(to, bytes.len())?;
+        self.upload_at(bytes, to, 0)
+    }
 
     /// Copies a row-major view into host bytes of exactly its size.
-    fn download(&self, from: &View, bytes: &mut [u8]) -> Result;
+    fn download(&self, from: &View, bytes: &mut [u8]) -> Result {
+        check_size(from, bytes.len())?;
+        self.download_at(from, 0, bytes)
+    }
 
     /// Waits until all work is done.
     fn synchronise(&self) -> Result;
@@ -125,4 +137,10 @@ pub trait Device: SpatialPaths + NetworkPaths + Send + Sync {
         values: Option<&View>,
         indices: Option<&View>,
     ) -> Result;
+}
+
+fn check_size(view: &View, bytes: usize) -> Result {
+    let (dtype, shape) = (view.dtype(), view.shape());
+    ensure!(view.len() * dtype.size() == bytes, "{bytes} host bytes do not match a {dtype} array of shape {shape:?}");
+    Ok(())
 }

@@ -19,17 +19,17 @@ impl Device for Cpu {
         unsafe { memory::free(address, bytes) }
     }
 
-    fn upload(&self, bytes: &[u8], to: &View) -> Result {
-        if let Some(address) = transfer_address(to, bytes.len())? {
-            // SAFETY: the view is exactly this many dense bytes, and `copy` allows overlap.
+    fn upload_at(&self, bytes: &[u8], to: &View, first: usize) -> Result {
+        if let Some(address) = transfer_address(to, first, bytes.len())? {
+            // SAFETY: the view has this many dense bytes from the address, and `copy` allows overlap.
             unsafe { std::ptr::copy(bytes.as_ptr(), address as *mut u8, bytes.len()) };
         }
         Ok(())
     }
 
-    fn download(&self, from: &View, bytes: &mut [u8]) -> Result {
-        if let Some(address) = transfer_address(from, bytes.len())? {
-            // SAFETY: the view is exactly this many dense bytes, and `copy` allows overlap.
+    fn download_at(&self, from: &View, first: usize, bytes: &mut [u8]) -> Result {
+        if let Some(address) = transfer_address(from, first, bytes.len())? {
+            // SAFETY: the view has this many dense bytes from the address, and `copy` allows overlap.
             unsafe { std::ptr::copy(address as *const u8, bytes.as_mut_ptr(), bytes.len()) };
         }
         Ok(())
@@ -94,9 +94,11 @@ impl Device for Cpu {
     }
 }
 
-/// The address of a view that must be `bytes` row-major bytes, or `None` if there are none to move.
-fn transfer_address(view: &View, bytes: usize) -> Result<Option<usize>> {
-    let fits = view.len() * view.dtype().size() == bytes && (bytes == 0 || view.is_row_major());
-    ensure!(fits, "{bytes} host bytes do not match a row-major {} array of shape {:?}", view.dtype(), view.shape());
-    Ok(Some(view.address()?).filter(|_| bytes > 0))
+/// The address of element `first` of a row-major view that must have `bytes` from there, or `None` if that is none.
+#[inline]
+fn transfer_address(view: &View, first: usize, bytes: usize) -> Result<Option<usize>> {
+    let size = view.dtype().size();
+    let fits = view.len().checked_sub(first).is_some_and(|rest| bytes <= rest * size) && view.is_row_major();
+    ensure!(fits, "{bytes} bytes do not lie row-major from element {first} of an array of shape {:?}", view.shape());
+    Ok(Some(view.address()?.wrapping_add(first * size)).filter(|_| bytes > 0))
 }

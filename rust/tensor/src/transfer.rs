@@ -72,6 +72,29 @@ impl Tensor {
         self.assign(&Tensor::from_slice(self.device(), self.shape(), values)?)
     }
 
+    /// Overwrites a run of this vector's elements, from `first` on, with host values. A short run costs little.
+    #[inline]
+    pub fn write_at<T: Element>(&self, first: usize, values: &[T]) -> Result {
+        if self.is_dense_vector_of(T::DTYPE) {
+            return self.device().upload_at(bytemuck::cast_slice(values), self, first);
+        }
+        self.narrow(0, first, values.len())?.write(values)
+    }
+
+    /// Fills host `values` with a run of this vector's elements, from `first` on. A short run costs little.
+    #[inline]
+    pub fn read_at<T: Element>(&self, first: usize, values: &mut [T]) -> Result {
+        if self.is_dense_vector_of(T::DTYPE) {
+            return self.device().download_at(self, first, bytemuck::cast_slice_mut(values));
+        }
+        self.narrow(0, first, values.len())?.read(values)
+    }
+
+    #[inline]
+    fn is_dense_vector_of(&self, dtype: DType) -> bool {
+        self.dtype() == dtype && self.strides() == [1] && self.generator().is_none()
+    }
+
     /// The elements on the host, in row-major order, cast to `T`.
     pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
         let mut values = bytemuck::allocation::try_zeroed_vec(self.len())
