@@ -3,6 +3,7 @@
 mod colour;
 mod crop;
 mod draw;
+mod resample;
 mod resize;
 mod suppression;
 mod taps;

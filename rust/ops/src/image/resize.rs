@@ -1,9 +1,10 @@
-//! Resizing a batch of images, or one image of rank 3, an axis at a time.
+//! Resizing a batch of images, or one image of rank 3.
 //!
 //! The new `[height, width]` is input 1, or else the first two integer arguments. `keep_aspect` takes the width from
 //! the height.
 
-use super::taps::{Grid, Kernel, Method, Rounding, Tap};
+use super::resample::resample;
+use super::taps::{Grid, Kernel, Method, Rounding};
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -154,66 +155,10 @@ fn plan_resize(call: &Call, method: Method, dtype: DType, keep_aspect: bool) -> 
 
     call.plan(spec, |resized| {
         ensure!(!image.is_empty(), "image of shape {:?} has no pixels to resize", image.shape());
-        // A row and its channels count as one axis, so that every loop is long.
         let batch = leading.iter().product();
-        let rows = AxisTaps::new(method, 1, height, new_height, 1);
-        let columns = AxisTaps::new(method, 2, width, new_width, channels);
-        // Picking within rows costs more than picking rows, so it is done where there are fewer.
-        let (first, second, between) = match new_height <= height {
-            true => (rows, columns, [batch, new_height, width * channels]),
-            false => (columns, rows, [batch, height, new_width * channels]),
-        };
-        let working_type = if matches!(method, Method::Nearest(..)) { dtype } else { dtype.widened() };
-        let half_done = Tensor::uninitialised(call.device, working_type, &between)?;
-        first.apply(&image.reshape(&[batch, height, width * channels])?, &half_done)?;
-        resized.write_reshaped(&[batch, new_height, new_width * channels], |resized| {
-            resized.write_as(working_type, |resized| second.apply(&half_done, resized))
+        let images = image.reshape(&[batch, height, width, channels])?;
+        resized.write_reshaped(&[batch, new_height, new_width * channels], |rows| {
+            resample(method, &images, new_width, rows)
         })
     })
-}
-
-/// The taps of each output pixel along an axis whose pixels are `channels` elements.
-struct AxisTaps {
-    axis: usize,
-    channels: usize,
-    pixels: Vec<Vec<Tap>>,
-}
-
-impl AxisTaps {
-    fn new(method: Method, axis: usize, from: usize, to: usize, channels: usize) -> AxisTaps {
-        let used = |index| method.taps(index, from, to).into_iter().filter(|&(_, weight)| weight != 0.0).collect();
-        AxisTaps { axis, channels, pixels: (0..to).map(used).collect() }
-    }
-
-    fn apply(&self, source: &Tensor, output: &Tensor) -> Result {
-        if self.pixels.iter().all(|taps| matches!(taps[..], [(_, 1.0)])) {
-            return source.gather_into(&self.tap(0, output)?.0, self.axis, output);
-        }
-        let picked = source.scratch(output.shape())?;
-        for tap in 0..self.pixels.iter().map(Vec::len).fold(1, usize::max) {
-            let (positions, weights) = self.tap(tap, output)?;
-            source.gather_into(&positions, self.axis, &picked)?;
-            // A pixel that has no such tap must not take in an infinity from the one picked for it.
-            match tap {
-                0 => output.compute([&picked, &weights], |[x, weight]| x * weight)?,
-                _ => output.compute([output, &picked, &weights], |[sum, x, weight]| {
-                    weight.select(x.mul_add(weight, sum), sum)
-                })?,
-            }
-        }
-        Ok(())
-    }
-
-    /// The position and weight of one tap for each element along the axis.
-    fn tap(&self, tap: usize, output: &Tensor) -> Result<(Tensor, Tensor)> {
-        let elements = self.pixels.iter().flat_map(|taps| {
-            let (pixel, weight) = taps.get(tap).copied().unwrap_or((0, 0.0));
-            (0..self.channels).map(move |channel| ((pixel * self.channels + channel) as i64, weight))
-        });
-        let (positions, weights): (Vec<i64>, Vec<f64>) = elements.unzip();
-        let mut shape = [1; 3];
-        shape[self.axis] = positions.len();
-        let weights = Tensor::from_slice(output.device(), &shape, &weights)?.cast(output.dtype())?;
-        Ok((Tensor::from_slice(output.device(), &shape, &positions)?, weights))
-    }
 }
