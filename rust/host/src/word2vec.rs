@@ -3,7 +3,10 @@
 //! Many threads train the same tables without locks, and may overwrite each other's steps: the method tolerates that.
 //! So no slice of a table is ever held. A row is copied out, changed and copied back.
 
+use std::ops::Range;
+
 use nd4j_core::Result;
+use pulp::{Arch, Simd, WithSimd};
 
 use crate::Real;
 
@@ -16,8 +19,7 @@ pub trait Table<T> {
 
     fn read(&self, row: usize, values: &mut [T]) -> Result;
 
-    /// Reads a row into `values` and calls `change`. Writes the row back if that returns true.
-    fn update(&self, row: usize, values: &mut [T], change: impl FnOnce(&mut [T]) -> Result<bool>) -> Result;
+    fn write(&self, row: usize, values: &[T]) -> Result;
 }
 
 /// The tables of a model.
@@ -36,13 +38,19 @@ pub struct Model<Rows> {
     pub inferred: Option<Rows>,
 }
 
+/// A row, and the probability, 0 or 1, that it should give.
+pub struct Target {
+    pub row: usize,
+    pub label: f64,
+}
+
 /// What the mean of a context should predict. Skip-gram's context is one word.
 #[derive(Default)]
 pub struct Example {
     /// Words, and whether each learns.
     pub context: Vec<(usize, bool)>,
-    /// The nodes on the way to the predicted word, and the branch, 0 or 1, taken at each.
-    pub path: Vec<(usize, f64)>,
+    /// The nodes on the way to the predicted word.
+    pub path: Vec<Target>,
     /// The predicted word, for negative sampling.
     pub word: usize,
     /// How many noise words to set against it. With none there is no negative sampling.
@@ -67,79 +75,125 @@ impl Seed {
     }
 }
 
+/// The most rows that are worked on together.
+const GROUP: usize = 16;
+
 /// Takes steps on a model.
 pub struct Trainer<'a, T, Rows> {
     model: &'a Model<Rows>,
-    hidden: Vec<T>,
-    correction: Vec<T>,
-    row: Vec<T>,
+    hidden: Vector<T>,
+    correction: Vector<T>,
+    rows: [Vector<T>; GROUP],
+    samples: Vec<Target>,
 }
 
 impl<'a, T: Real, Rows: Table<T>> Trainer<'a, T, Rows> {
     /// A trainer for vectors of `width` elements.
     pub fn new(model: &'a Model<Rows>, width: usize) -> Self {
-        let zeros = || vec![T::zeroed(); width];
-        Trainer { model, hidden: zeros(), correction: zeros(), row: zeros() }
+        let zeros = || Vector::zeros(width);
+        Trainer {
+            model,
+            hidden: zeros(),
+            correction: zeros(),
+            rows: std::array::from_fn(|_| zeros()),
+            samples: Vec::new(),
+        }
     }
 
-    pub fn train(&mut self, example: &Example) -> Result {
+    pub fn train(&mut self, examples: &[Example]) -> Result {
+        Arch::new().dispatch(Steps { trainer: self, examples })
+    }
+
+    #[inline(always)]
+    fn step(&mut self, simd: impl Simd, example: &Example) -> Result {
         let model = self.model;
-        self.average_context(example)?;
-        self.correction.fill(T::zeroed());
-        for &(node, branch) in &example.path {
-            self.classify(&model.nodes, node, 1.0 - branch, example.rate, false)?;
-        }
+        self.average_context(simd, example)?;
+        self.correction.clear();
+        self.classify(simd, &model.nodes, &example.path, example.rate, false)?;
         if example.negatives > 0 {
-            self.classify(&model.predicted, example.word, 1.0, example.rate, true)?;
-            let mut seed = example.seed;
-            for _ in 0..example.negatives {
-                let noise = self.draw_noise(&mut seed)?;
-                if noise != example.word {
-                    self.classify(&model.predicted, noise, 0.0, example.rate, true)?;
-                }
-            }
+            let mut samples = std::mem::take(&mut self.samples);
+            self.draw_samples(example, &mut samples)?;
+            self.classify(simd, &model.predicted, &samples, example.rate, true)?;
+            self.samples = samples;
         }
-        match &model.inferred {
-            Some(inferred) => self.correct(inferred, 0),
-            None => example
-                .context
-                .iter()
-                .filter(|(_, learns)| *learns)
-                .try_for_each(|&(word, _)| self.correct(&model.words, word)),
+        if let Some(inferred) = &model.inferred {
+            return self.correct(simd, inferred, 0);
         }
-    }
-
-    fn average_context(&mut self, example: &Example) -> Result {
-        let words = example.context.iter().map(|&(word, _)| (&self.model.words, word));
-        let rows = words.chain(self.model.inferred.iter().map(|inferred| (inferred, 0)));
-        let share = T::nearest(1.0 / rows.clone().count() as f64);
-        self.hidden.fill(T::zeroed());
-        for (table, row) in rows {
-            table.read(row, &mut self.row)?;
-            add_multiple(&mut self.hidden, share, &self.row);
+        for &(word, _) in example.context.iter().filter(|(_, learns)| *learns) {
+            self.correct(simd, &model.words, word)?;
         }
         Ok(())
     }
 
-    /// A step of logistic regression on one row. A score beyond the sigmoid's table counts as certain if `saturate`,
-    /// and otherwise teaches nothing.
-    fn classify(&mut self, table: &Rows, row: usize, label: f64, rate: f64, saturate: bool) -> Result {
-        let Trainer { model, hidden, correction, row: buffer } = self;
-        table.update(row, buffer, |weights| {
-            let score = dot(hidden, weights);
-            let place = (score + SCORE_LIMIT) * (model.sigmoid.rows() as f64 / (2.0 * SCORE_LIMIT));
-            let probability = if (0.0..model.sigmoid.rows() as f64).contains(&place) {
-                element(&model.sigmoid, place as usize)?
-            } else if saturate && score.abs() > SCORE_LIMIT {
-                f64::from(score > 0.0)
-            } else {
-                return Ok(false);
-            };
-            let step = T::nearest((label - probability) * rate);
-            add_multiple(correction, step, weights);
-            add_multiple(weights, step, hidden);
-            Ok(model.inferred.is_none())
-        })
+    #[inline(always)]
+    fn average_context(&mut self, simd: impl Simd, example: &Example) -> Result {
+        let words = example.context.iter().map(|&(word, _)| (&self.model.words, word));
+        let rows = words.chain(self.model.inferred.iter().map(|inferred| (inferred, 0)));
+        let share = 1.0 / rows.clone().count() as f64;
+        self.hidden.clear();
+        for (table, row) in rows {
+            table.read(row, self.rows[0].values())?;
+            self.hidden.add_multiple(simd, share, &self.rows[0]);
+        }
+        Ok(())
+    }
+
+    /// A step of logistic regression on each target's row, in order.
+    ///
+    /// One row's work is a chain of waits, for memory and for its sum. Distinct rows do not depend on each other, so
+    /// each stage is done for several at once.
+    #[inline(always)]
+    fn classify(&mut self, simd: impl Simd, table: &Rows, mut targets: &[Target], rate: f64, saturate: bool) -> Result {
+        while !targets.is_empty() {
+            let group;
+            (group, targets) = targets.split_at(distinct_rows(targets));
+            for (target, row) in group.iter().zip(&mut self.rows) {
+                table.read(target.row, row.values())?;
+            }
+            let mut scores = [0.0; GROUP];
+            for (score, row) in scores.iter_mut().zip(&self.rows[..group.len()]) {
+                *score = self.hidden.dot(simd, row);
+            }
+            let mut steps = [0.0; GROUP];
+            for ((step, target), score) in steps.iter_mut().zip(group).zip(scores) {
+                *step = self.sigmoid(score, saturate)?.map_or(0.0, |probability| (target.label - probability) * rate);
+            }
+            for (row, step) in self.rows[..group.len()].iter_mut().zip(steps).filter(|&(_, step)| step != 0.0) {
+                self.correction.add_multiple(simd, step, row);
+                row.add_multiple(simd, step, &self.hidden);
+            }
+            for ((target, row), step) in group.iter().zip(&mut self.rows).zip(steps) {
+                if step != 0.0 && self.model.inferred.is_none() {
+                    table.write(target.row, row.values())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A score beyond the sigmoid's table counts as certain if `saturate`, and otherwise teaches nothing.
+    #[inline(always)]
+    fn sigmoid(&self, score: f64, saturate: bool) -> Result<Option<f64>> {
+        let length = self.model.sigmoid.rows() as f64;
+        let place = (score + SCORE_LIMIT) * (length * (0.5 / SCORE_LIMIT));
+        if (0.0..length).contains(&place) {
+            return element(&self.model.sigmoid, place as usize).map(Some);
+        }
+        Ok((saturate && score.abs() > SCORE_LIMIT).then_some(f64::from(score > 0.0)))
+    }
+
+    /// The predicted word, and the noise words that differ from it.
+    fn draw_samples(&self, example: &Example, samples: &mut Vec<Target>) -> Result {
+        samples.clear();
+        samples.push(Target { row: example.word, label: 1.0 });
+        let mut seed = example.seed;
+        for _ in 0..example.negatives {
+            let row = self.draw_noise(&mut seed)?;
+            if row != example.word {
+                samples.push(Target { row, label: 0.0 });
+            }
+        }
+        Ok(())
     }
 
     fn draw_noise(&self, seed: &mut Seed) -> Result<usize> {
@@ -152,35 +206,87 @@ impl<'a, T: Real, Rows: Table<T>> Trainer<'a, T, Rows> {
         Ok(seed.state.checked_rem(vocabulary as u64 - 1).map_or(0, |other| other as usize + 1))
     }
 
-    fn correct(&mut self, table: &Rows, row: usize) -> Result {
-        table.update(row, &mut self.row, |vector| {
-            add_multiple(vector, T::nearest(1.0), &self.correction);
-            Ok(true)
-        })
+    #[inline(always)]
+    fn correct(&mut self, simd: impl Simd, table: &Rows, row: usize) -> Result {
+        table.read(row, self.rows[0].values())?;
+        self.rows[0].add_multiple(simd, 1.0, &self.correction);
+        table.write(row, self.rows[0].values())
     }
 }
 
+/// Work that is compiled once for each instruction set. Only what is inlined into it gets the wider instructions.
+struct Steps<'a, 'model, T, Rows> {
+    trainer: &'a mut Trainer<'model, T, Rows>,
+    examples: &'a [Example],
+}
+
+impl<T: Real, Rows: Table<T>> WithSimd for Steps<'_, '_, T, Rows> {
+    type Output = Result;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Result {
+        for example in self.examples {
+            self.trainer.step(simd, example)?;
+        }
+        Ok(())
+    }
+}
+
+/// How many targets from the first, up to a group, name different rows.
+#[inline(always)]
+fn distinct_rows(targets: &[Target]) -> usize {
+    let most = targets.len().min(GROUP);
+    (1..most).find(|&next| targets[..next].iter().any(|target| target.row == targets[next].row)).unwrap_or(most)
+}
+
+#[inline(always)]
 fn element<T: Real>(column: &impl Table<T>, row: usize) -> Result<f64> {
     let mut value = [T::zeroed()];
     column.read(row, &mut value)?;
     Ok(value[0].into())
 }
 
-/// Independent sums let the compiler use vector instructions.
-fn dot<T: Real>(first: &[T], second: &[T]) -> f64 {
-    const LANES: usize = 8;
-    let ((first_blocks, first_tail), (second_blocks, second_tail)) =
-        (first.as_chunks::<LANES>(), second.as_chunks::<LANES>());
-    let mut sums = [T::zeroed(); LANES];
-    for (first, second) in first_blocks.iter().zip(second_blocks) {
-        for lane in 0..LANES {
-            sums[lane] += first[lane] * second[lane];
-        }
-    }
-    let tail = first_tail.iter().zip(second_tail).map(|(&first, &second)| first * second);
-    sums.into_iter().chain(tail).map(Into::into).sum()
+/// The most elements that a register holds.
+const LANES: usize = 16;
+const CACHE_LINE: usize = 64;
+
+/// A row, padded with zeros to whole registers. It starts a cache line, so that no register straddles two.
+struct Vector<T> {
+    memory: Vec<T>,
+    padded: Range<usize>,
+    width: usize,
 }
 
-fn add_multiple<T: Real>(sum: &mut [T], factor: T, values: &[T]) {
-    sum.iter_mut().zip(values).for_each(|(sum, &value)| *sum += factor * value);
+impl<T: Real> Vector<T> {
+    fn zeros(width: usize) -> Vector<T> {
+        let length = width.next_multiple_of(LANES);
+        let memory = vec![T::zeroed(); length + LANES];
+        let start = memory.as_ptr().align_offset(CACHE_LINE).min(LANES);
+        Vector { memory, padded: start..start + length, width }
+    }
+
+    #[inline(always)]
+    fn values(&mut self) -> &mut [T] {
+        &mut self.memory[self.padded.start..][..self.width]
+    }
+
+    #[inline(always)]
+    fn padded(&self) -> &[T] {
+        &self.memory[self.padded.clone()]
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.memory.fill(T::zeroed());
+    }
+
+    #[inline(always)]
+    fn add_multiple(&mut self, simd: impl Simd, factor: f64, other: &Vector<T>) {
+        T::add_multiple(simd, &mut self.memory[self.padded.clone()], factor, other.padded());
+    }
+
+    #[inline(always)]
+    fn dot(&self, simd: impl Simd, other: &Vector<T>) -> f64 {
+        T::dot(simd, self.padded(), other.padded())
+    }
 }

@@ -4,9 +4,8 @@
 //! and a negative index pads a row. `syn0` has the words' vectors, `syn1` those of the Huffman tree's nodes, and
 //! `syn1_negative` those for negative sampling. Only the rows that an example names are touched.
 
-use nd4j_core::{Element, Error, Layout};
-use nd4j_host::Real;
-use nd4j_host::word2vec::{Example, Model, Seed, Table, Trainer};
+use nd4j_core::{Element, Error};
+use nd4j_host::word2vec::{Example, Model, Seed, Table, Target, Trainer};
 
 use crate::prelude::*;
 
@@ -100,16 +99,11 @@ fn plan_round(
         let mut round =
             Round { examples: examples(call, positions, &model, count, batched)?, vocabulary: model.words.rows };
         add_contexts(&mut round)?;
-        match model.words.tensor.dtype() {
-            DType::F64 => train::<f64>(&model, width, &round.examples),
-            _ => train::<f32>(&model, width, &round.examples),
+        match model.words.matrix.dtype() {
+            DType::F64 => Trainer::<f64, _>::new(&model, width).train(&round.examples),
+            _ => Trainer::<f32, _>::new(&model, width).train(&round.examples),
         }
     })
-}
-
-fn train<T: Real>(model: &Model<DeviceTable>, width: usize, examples: &[Example]) -> Result {
-    let mut trainer = Trainer::<T, _>::new(model, width);
-    examples.iter().try_for_each(|example| trainer.train(example))
 }
 
 fn model(arrays: &[Tensor], positions: Positions, width: usize) -> Result<Model<DeviceTable>> {
@@ -149,7 +143,7 @@ fn examples(
     let example = |index: usize| {
         let mut path = Vec::with_capacity(codes.width);
         for (&node, &code) in nodes.row(index).iter().zip(codes.row(index)).filter(|&(&node, _)| node >= 0) {
-            path.push((row_of(node, model.nodes.rows)?, code.into()));
+            path.push(Target { row: row_of(node, model.nodes.rows)?, label: 1.0 - f64::from(code) });
         }
         let word = predicted.as_ref().map_or(Ok(0), |words| row_of(words.values[index], model.predicted.rows))?;
         let seed = Seed { state: seeds.values[index] as u64, signed: !batched };
@@ -159,7 +153,10 @@ fn examples(
 }
 
 fn row_of(index: i64, length: usize) -> Result<usize> {
-    usize::try_from(index).ok().filter(|&row| row < length).ok_or(Error::IndexOutOfRange { index, length })
+    match usize::try_from(index) {
+        Ok(row) if row < length => Ok(row),
+        _ => Err(Error::IndexOutOfRange { index, length }),
+    }
 }
 
 /// An input on the host, with a row for each example.
@@ -187,7 +184,9 @@ impl<T: Element> Rows<T> {
 
 /// A table that stays on the device. Only the rows in use travel.
 struct DeviceTable {
-    tensor: Tensor,
+    matrix: Tensor,
+    /// The rows end to end, if they lie so.
+    flat: Option<Tensor>,
     rows: usize,
 }
 
@@ -198,13 +197,8 @@ impl DeviceTable {
         let vector = array.shape().contains(&array.len()) && (width == 1 || array.len() == width);
         let fits = array.is_empty() || vector || array.shape() == [rows, width];
         ensure!(fits, "{name} must have rows of length {width}, but has shape {:?}", array.shape());
-        Ok(DeviceTable { tensor: array.reshape(&[rows, width])?, rows })
-    }
-
-    #[inline]
-    fn row(&self, row: usize) -> Result<Tensor> {
-        let start = self.tensor.offset() + row_of(row as i64, self.rows)? as isize * self.tensor.strides()[0];
-        self.tensor.with_layout(Layout::new(&self.tensor.shape()[1..], &self.tensor.strides()[1..], start)?)
+        let flat = array.is_row_major().then(|| array.reshape(&[rows * width])).transpose()?;
+        Ok(DeviceTable { matrix: array.reshape(&[rows, width])?, flat, rows })
     }
 }
 
@@ -213,13 +207,19 @@ impl<T: Element> Table<T> for DeviceTable {
         self.rows
     }
 
+    #[inline]
     fn read(&self, row: usize, values: &mut [T]) -> Result {
-        self.row(row)?.read(values)
+        match &self.flat {
+            Some(flat) => flat.read_at(row * values.len(), values),
+            None => self.matrix.select(0, row)?.read(values),
+        }
     }
 
-    fn update(&self, row: usize, values: &mut [T], change: impl FnOnce(&mut [T]) -> Result<bool>) -> Result {
-        let row = self.row(row)?;
-        row.read(values)?;
-        if change(values)? { row.write(values) } else { Ok(()) }
+    #[inline]
+    fn write(&self, row: usize, values: &[T]) -> Result {
+        match &self.flat {
+            Some(flat) => flat.write_at(row * values.len(), values),
+            None => self.matrix.select(0, row)?.write(values),
+        }
     }
 }
