@@ -140,6 +140,15 @@ public final class RustBuffer extends BaseBuffer {
     }
 
     @Override
+    public void setData(byte[] values) {
+        if (dataType() == DataType.INT8) {
+            copyFromArray(values, values.length);
+        } else {
+            super.setData(values);
+        }
+    }
+
+    @Override
     public void setData(int[] values) {
         if (dataType() == DataType.INT32) {
             copyFromArray(values, values.length);
