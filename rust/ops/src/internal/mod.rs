@@ -2,7 +2,8 @@
 
 mod memory;
 mod reorder;
+mod sparse;
 
 use crate::prelude::*;
 
-pub(crate) const OPS: &[&[Op]] = &[memory::OPS, reorder::OPS];
+pub(crate) const OPS: &[&[Op]] = &[memory::OPS, reorder::OPS, sparse::OPS];

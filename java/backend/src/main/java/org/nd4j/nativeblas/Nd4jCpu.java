@@ -1,6 +1,7 @@
 package org.nd4j.nativeblas;
 
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
@@ -8,7 +9,7 @@ import org.nd4j.linalg.factory.Nd4j;
 
 /**
  * This backend's {@code NativeOps}. It has the methods that ND4J and DL4J call on it: threads, devices, host memory and
- * settings. The others throw {@code UnsupportedOperationException}.
+ * settings; and those for sparse coordinates. The others throw {@code UnsupportedOperationException}.
  */
 @SuppressWarnings("rawtypes") // NativeOps declares PointerPointer raw.
 public final class Nd4jCpu extends UnsupportedMemory {
@@ -81,6 +82,24 @@ public final class Nd4jCpu extends UnsupportedMemory {
     @Override
     public Pointer pointerForAddress(long address) {
         return new PagedPointer(address);
+    }
+
+    @Override
+    public void sortCooIndices(
+            PointerPointer extras, LongPointer indices, Pointer values, long count, LongPointer shapeInfo) {
+        new SparseCoordinates(indices, count, shapeInfo).sortWith(values);
+    }
+
+    @Override
+    public void ravelMultiIndex(PointerPointer extras, LongPointer indices, LongPointer positions, long count,
+            LongPointer shapeInfo, int mode) {
+        new SparseCoordinates(indices, count, shapeInfo).ravelInto(positions, mode);
+    }
+
+    @Override
+    public void unravelIndex(
+            PointerPointer extras, LongPointer indices, LongPointer positions, long count, LongPointer shapeInfo) {
+        new SparseCoordinates(indices, count, shapeInfo).unravelFrom(positions);
     }
 
     /** Counts GPUs, as do the other methods about devices. */

@@ -351,21 +351,6 @@ abstract class UnsupportedComputation implements NativeOps {
     }
 
     @Override
-    public void sortCooIndices(PointerPointer a, LongPointer b, Pointer c, long d, LongPointer e) {
-        throw unsupported();
-    }
-
-    @Override
-    public void ravelMultiIndex(PointerPointer a, LongPointer b, LongPointer c, long d, LongPointer e, int f) {
-        throw unsupported();
-    }
-
-    @Override
-    public void unravelIndex(PointerPointer a, LongPointer b, LongPointer c, long d, LongPointer e) {
-        throw unsupported();
-    }
-
-    @Override
     public String getAllCustomOps() {
         throw unsupported();
     }
