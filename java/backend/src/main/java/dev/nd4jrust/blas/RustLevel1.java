@@ -9,6 +9,7 @@ import org.nd4j.linalg.api.blas.Level1;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 
 /** BLAS on vectors. Arrays of one shape pair up index by index, whatever their layouts. */
 public final class RustLevel1 implements Level1 {
@@ -25,7 +26,7 @@ public final class RustLevel1 implements Level1 {
 
     @Override
     public double dot(long count, double ignored, INDArray x, INDArray y) {
-        return sum(start(DOT, x, y).in(x).in(y).ints(count), x.dataType());
+        return sum(startOnPair(DOT, x, y).in(x).in(y).ints(count), x.dataType());
     }
 
     @Override
@@ -71,12 +72,12 @@ public final class RustLevel1 implements Level1 {
 
     @Override
     public void swap(INDArray x, INDArray y) {
-        start(SWAP, x, y).out(x).out(y).run();
+        startOnPair(SWAP, x, y).out(x).out(y).run();
     }
 
     @Override
     public void copy(INDArray x, INDArray y) {
-        start(COPY, x, y).in(x).out(y).run();
+        startOnPair(COPY, x, y).in(x).out(y).run();
     }
 
     @Override
@@ -86,7 +87,7 @@ public final class RustLevel1 implements Level1 {
 
     @Override
     public void axpy(long count, double alpha, INDArray x, INDArray y) {
-        start(AXPY, x, y).in(x).out(y).ints(count).reals(alpha).run();
+        startOnPair(AXPY, x, y).in(x).out(y).ints(count).reals(alpha).run();
     }
 
     @Override
@@ -119,6 +120,14 @@ public final class RustLevel1 implements Level1 {
     @Override
     public boolean supportsDataBufferL1Ops() {
         return true;
+    }
+
+    /** As on nd4j-native, the two vectors must have one type. */
+    private static OpCall startOnPair(NativeOp op, INDArray x, INDArray y) {
+        if (x.dataType() != y.dataType()) {
+            throw new ND4JIllegalStateException("x is " + x.dataType() + ", but y is " + y.dataType());
+        }
+        return start(op, x, y);
     }
 
     private static double sum(OpCall call, DataType summed) {

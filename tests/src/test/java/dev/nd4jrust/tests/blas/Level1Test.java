@@ -18,6 +18,7 @@ import org.nd4j.linalg.api.blas.Level1;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.indexing.NDArrayIndex;
 
@@ -26,6 +27,14 @@ final class Level1Test {
             List.of(new long[] {1}, new long[] {37}, new long[] {1, 9}, new long[] {9, 1}, new long[] {5, 7});
 
     private final Level1 blas = Nd4j.getBlasWrapper().level1();
+
+    @Test
+    void refusesVectorsOfTwoTypes() {
+        INDArray floats = Nd4j.ones(DataType.FLOAT, 3);
+        INDArray doubles = Nd4j.ones(DataType.DOUBLE, 3);
+        assertThrows(ND4JIllegalStateException.class, () -> blas.dot(3, 1, floats, doubles));
+        assertThrows(ND4JIllegalStateException.class, () -> blas.axpy(3, 1, floats, doubles));
+    }
 
     @ParameterizedTest
     @MethodSource(Form.ALL)
