@@ -56,8 +56,11 @@ impl<'a> Attention<'a> {
             values.shape()
         );
         let mask = call.optional_input(mask_position);
-        let mask =
-            mask.map(|mask| mask.expect_shape("mask", &[keys.shape()[0], keys.shape()[rank - 1]])).transpose()?;
+        if let Some(mask) = mask {
+            let shape = [keys.shape()[0], keys.shape()[rank - 1]];
+            let fits = mask.rank() == 2 && mask.check_broadcast(&shape).is_ok();
+            ensure!(fits, "mask must broadcast to shape {shape:?}, but has shape {:?}", mask.shape());
+        }
         Ok(Attention { queries, keys, values, mask, scaled: call.int(0, "scaled")? != 0 })
     }
 
