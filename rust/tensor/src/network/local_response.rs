@@ -22,18 +22,33 @@ impl LocalResponse {
 
     /// The gradient `dx`, given the gradient `dy` of the result.
     pub fn backward(&self, x: &Tensor, dy: &Tensor, dx: &Tensor) -> Result {
-        dy.expect_shape("the gradient of the output", x.shape())?;
-        let base = self.base(x)?;
-        let direct = map([dy, &base], |[dy, base]| dy * base.pow(-self.beta))?;
+        let (base, direct) = self.base_and_direct_gradient(x, dy)?;
         let shared = self
             .window_sums(&direct, |terms| terms.compute([x, &direct, &base], |[x, direct, base]| x * direct / base))?;
         dx.compute([x, &direct, &shared], |[x, direct, shared]| direct - x * shared * (2.0 * self.alpha * self.beta))
     }
 
+    /// What DL4J's layer takes for the gradient: each element's own base stands in for those of its neighbours.
+    pub fn backward_with_own_base(&self, x: &Tensor, dy: &Tensor, dx: &Tensor) -> Result {
+        let (base, direct) = self.base_and_direct_gradient(x, dy)?;
+        let shared = self.window_sums(&direct, |terms| terms.compute([x, &direct], |[x, direct]| x * direct))?;
+        dx.compute([x, &direct, &shared, &base], |[x, direct, shared, base]| {
+            direct - x * shared / base * (2.0 * self.alpha * self.beta)
+        })
+    }
+
+    /// The base, and the part of the gradient that does not pass through it.
+    fn base_and_direct_gradient(&self, x: &Tensor, dy: &Tensor) -> Result<(Tensor, Tensor)> {
+        dy.expect_shape("the gradient of the output", x.shape())?;
+        let base = self.base(x)?;
+        let direct = map([dy, &base], |[dy, base]| dy * base.pow(-self.beta))?;
+        Ok((base, direct))
+    }
+
     /// `bias + alpha · Σ x²`.
     fn base(&self, x: &Tensor) -> Result<Tensor> {
         let base = self.window_sums(x, |terms| terms.compute([x], |[x]| x.square()))?;
-        base.compute([&base], |[sum]| sum.mul_add(self.alpha, self.bias))?;
+        base.compute([&base], |[sum]| sum * self.alpha + self.bias)?;
         Ok(base)
     }
 
@@ -51,7 +66,8 @@ impl LocalResponse {
         let shifted = (0..=2 * radius).map(|start| padded.narrow(self.axis, start, length));
         let shifted: Vec<Tensor> = shifted.collect::<Result<_>>()?;
         map_slices(&sums, &shifted.iter().collect::<Vec<_>>(), |terms| {
-            terms[1..].iter().fold(terms[0], |sum, &term| sum + term)
+            // From the middle outwards, which rounds as DL4J's plain layer does.
+            (1..=radius).fold(terms[radius], |sum, step| sum + terms[radius - step] + terms[radius + step])
         })?;
         Ok(sums)
     }

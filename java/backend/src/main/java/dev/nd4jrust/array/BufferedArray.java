@@ -5,6 +5,7 @@ import dev.nd4jrust.buffer.BaseBuffer;
 import dev.nd4jrust.buffer.StringsBuffer;
 import java.nio.LongBuffer;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 import org.nd4j.graph.FlatArray;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -22,6 +23,8 @@ import org.nd4j.linalg.factory.Nd4j;
 @SuppressWarnings("overrides") // BaseNDArray implements some of INDArray's varargs methods with plain arrays.
 public abstract class BufferedArray extends BaseNDArray {
     private static final long serialVersionUID = 1;
+
+    private transient IntConsumer sizeListener;
 
     BufferedArray(DataBuffer data, long[] shapeInfo) {
         this.jvmShapeInfo = new JvmShapeInfo(shapeInfo);
@@ -71,7 +74,22 @@ public abstract class BufferedArray extends BaseNDArray {
 
     @Override
     public final long size(int dimension) {
+        IntConsumer listener = sizeListener;
+        if (listener != null) {
+            listener.accept(dimension);
+        }
         return dimension >= 0 && dimension < rank() ? shape()[dimension] : super.size(dimension);
+    }
+
+    /** Tells {@code listener} the axis whose {@link #size} this thread asks for next. */
+    public final void onNextSize(IntConsumer listener) {
+        Thread asking = Thread.currentThread();
+        sizeListener = axis -> {
+            if (Thread.currentThread() == asking) {
+                sizeListener = null;
+                listener.accept(axis);
+            }
+        };
     }
 
     @Override

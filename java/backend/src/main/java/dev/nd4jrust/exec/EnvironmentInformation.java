@@ -1,6 +1,7 @@
 package dev.nd4jrust.exec;
 
 import java.util.Properties;
+import java.util.Set;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.environment.Nd4jEnvironment;
 import org.nd4j.linalg.api.ops.performance.PerformanceTracker;
@@ -10,17 +11,18 @@ import org.nd4j.nativeblas.RustRuntime;
 final class EnvironmentInformation {
     /**
      * DL4J looks for layer helpers under {@code org.deeplearning4j.cuda}, where ours are, only if the backend is
-     * "CUDA". This class gets that answer. SameDiff and Word2Vec act on it too, so everyone else gets the truth. That
-     * includes the LRN layer, which does not tell its helper along which axis the channels lie.
+     * "CUDA". These classes get that answer. SameDiff and Word2Vec act on it too, so everyone else gets the truth.
      */
-    private static final String HELPER_SEEKER = "org.deeplearning4j.nn.layers.HelperUtils";
+    private static final Set<String> HELPER_SEEKERS = Set.of(
+            "org.deeplearning4j.nn.layers.HelperUtils",
+            "org.deeplearning4j.nn.layers.normalization.LocalResponseNormalization");
 
     private EnvironmentInformation() {
     }
 
     static Properties addTo(Properties properties) {
         int threads = RustRuntime.threads();
-        properties.put(Nd4jEnvironment.BACKEND_KEY, HELPER_SEEKER.equals(caller()) ? "CUDA" : "CPU");
+        properties.put(Nd4jEnvironment.BACKEND_KEY, HELPER_SEEKERS.contains(caller()) ? "CUDA" : "CPU");
         properties.put(RustExecutioner.BACKEND_NAME_KEY, "nd4j-rust");
         properties.put(RustExecutioner.DEVICE_KEY, RustRuntime.describe());
         properties.put(Nd4jEnvironment.OMP_THREADS_KEY, threads);

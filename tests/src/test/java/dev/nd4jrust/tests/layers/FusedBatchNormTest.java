@@ -21,6 +21,7 @@ import org.deeplearning4j.nn.conf.layers.OutputLayer;
 import org.deeplearning4j.nn.conf.layers.misc.FrozenLayer;
 import org.deeplearning4j.nn.conf.layers.misc.FrozenLayerWithBackprop;
 import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.layers.normalization.LocalResponseNormalizationHelper;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.deeplearning4j.nn.workspace.LayerWorkspaceMgr;
 import org.junit.jupiter.api.Test;
@@ -84,11 +85,15 @@ final class FusedBatchNormTest {
 
     @ParameterizedTest
     @EnumSource
-    void localResponseIsLeftToThePlainLayer(CNN2DFormat format) {
+    void localResponseIsFusedOnceItHasSeenTheFormat(CNN2DFormat format) {
         Twins<MultiLayerNetwork> twins = Twins.ofLayers(() -> afterConvolution(
                 new LocalResponseNormalization.Builder().n(3).alpha(0.1).build(), DataType.DOUBLE, format));
         Twins.assertTrainAlike(twins, images(DataType.DOUBLE, 4));
-        assertNull(twins.fused().getLayer(1).getHelper());
+
+        // With only ones, a channel's sum of squares counts its neighbours.
+        var helper = (LocalResponseNormalizationHelper) twins.fused().getLayer(1).getHelper();
+        INDArray y = helper.activate(Nd4j.ones(1, 3, 3, 3), false, 0, 3, 1, 1, LayerWorkspaceMgr.noWorkspaces());
+        assertEquals(format == CNN2DFormat.NCHW ? 1.0 / 3 : 1.0 / 2, y.getDouble(0, 1, 0, 0), 1e-6);
     }
 
     @Test
