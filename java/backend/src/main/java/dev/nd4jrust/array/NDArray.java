@@ -7,6 +7,8 @@ import java.util.Arrays;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.indexing.conditions.Condition;
+import org.nd4j.linalg.indexing.conditions.Conditions;
 
 /**
  * This backend's {@code INDArray}. It adds assignment, casts, comparisons and the matrix product, in the pattern of
@@ -58,6 +60,20 @@ public final class NDArray extends ReducingArray {
             return super.castTo(type);
         }
         return finish(start(COPY), NDArrays.uninitialized(type, shape(), ordering()));
+    }
+
+    /** A condition that is the caller's own, or a combination, exists only as Java code: it sees each element. */
+    @Override
+    public INDArray cond(Condition condition) {
+        if (isEmpty() || condition.conditionType() != Conditions.ConditionMode.AGGREGATE) {
+            return super.cond(condition);
+        }
+        INDArray elements = dup('c');
+        INDArray met = NDArrays.uninitialized(DataType.BOOL, shape(), 'c');
+        for (long position = 0; position < length(); position++) {
+            met.data().put(position, condition.apply(elements.data().getNumber(position)));
+        }
+        return met;
     }
 
     @Override

@@ -52,7 +52,7 @@ public abstract class BaseBuffer extends BulkAccess {
                     + " does not fit in a buffer of length " + root.length);
         }
         if (wasClosed()) {
-            throw new IllegalArgumentException("Cannot make a view of a buffer that was released by close()");
+            throw new IllegalArgumentException("Cannot make a view of a closed buffer: it was released by close()");
         }
         return root.newView(start, count);
     }

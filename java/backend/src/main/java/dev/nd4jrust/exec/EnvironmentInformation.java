@@ -34,7 +34,7 @@ final class EnvironmentInformation {
     }
 
     /** The name of the nearest class on the stack that is outside this package. */
-    private static String caller() {
+    static String caller() {
         String ownPackage = EnvironmentInformation.class.getPackageName();
         return StackWalker.getInstance()
                 .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)

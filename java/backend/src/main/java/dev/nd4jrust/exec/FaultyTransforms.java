@@ -12,6 +12,8 @@ import org.nd4j.linalg.api.ops.impl.transforms.strict.Stabilize;
 
 /** Corrects the transform classes of nd4j-api that ask for another op than they mean, or hold back an argument. */
 final class FaultyTransforms {
+    /** It gives up unless {@code Eps} is true throughout, so it takes a step only because of the fault. */
+    private static final String LINE_SEARCH = "org.deeplearning4j.optimize.solvers.BackTrackLineSearch";
     private static final Map<Class<?>, NativeOp> PAIRWISE = Map.of(
             Eps.class, OpFamily.PAIRWISE_BOOL.op(3),
             Not.class, OpFamily.PAIRWISE_BOOL.op(10),
@@ -26,6 +28,9 @@ final class FaultyTransforms {
     static OpCall correctedCall(TransformOp op, Operands operands) {
         if (op instanceof Stabilize && op.extraArgs() == null) {
             return operands.call(OpFamily.TRANSFORM_STRICT).reals(factor((Stabilize) op)).in(operands.x);
+        }
+        if (op instanceof Eps && LINE_SEARCH.equals(EnvironmentInformation.caller())) {
+            return null;
         }
         NativeOp meant = operands.y == null ? null : PAIRWISE.get(op.getClass());
         return meant == null ? null : operands.call(meant).in(operands.x).in(operands.y);

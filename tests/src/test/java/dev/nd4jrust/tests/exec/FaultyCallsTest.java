@@ -2,18 +2,31 @@ package dev.nd4jrust.tests.exec;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.nd4jrust.tests.reference.Reference;
 import java.util.Map;
 import java.util.function.BiFunction;
+import org.deeplearning4j.nn.api.OptimizationAlgorithm;
+import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
+import org.deeplearning4j.nn.conf.layers.OutputLayer;
+import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
+import org.nd4j.linalg.activations.Activation;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.TopK;
+import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.factory.ops.NDBase;
+import org.nd4j.linalg.indexing.conditions.And;
+import org.nd4j.linalg.indexing.conditions.Conditions;
+import org.nd4j.linalg.learning.config.Sgd;
+import org.nd4j.linalg.lossfunctions.LossFunctions.LossFunction;
 
 /** Calls in which nd4j-api, or nd4j-native behind it, does something other than the Javadoc says. */
 final class FaultyCallsTest {
@@ -46,6 +59,37 @@ final class FaultyCallsTest {
         INDArray matrix = Nd4j.createFromArray(new int[][] {{1, 2, 3}, {4, 5, 6}});
         assertEquals(matrix.hashCode(), matrix.dup('f').hashCode());
         assertNotEquals(matrix.hashCode(), matrix.add(1).hashCode());
+    }
+
+    @Test
+    void aCombinedConditionIsAppliedToEachElement() {
+        INDArray x = Nd4j.createFromArray(new float[][] {{1, 2}, {3, 4}}).dup('f');
+        INDArray met = x.cond(new And(Conditions.greaterThan(1), Conditions.lessThan(3)));
+        assertEquals(Nd4j.createFromArray(new boolean[][] {{false, true}, {false, false}}), met);
+    }
+
+    @ParameterizedTest
+    @EnumSource(value = OptimizationAlgorithm.class, names = {"LINE_GRADIENT_DESCENT", "CONJUGATE_GRADIENT", "LBFGS"})
+    void aLineSearchGainsWhatItDoesOnNd4jNative(OptimizationAlgorithm algorithm) {
+        Reference.Task<Double> task = () -> gainInTenSteps(algorithm);
+        double expected = Reference.call(task);
+        assertTrue(expected > 0.1, "the search gains only " + expected);
+        assertEquals(expected, gainInTenSteps(algorithm), 1e-3);
+    }
+
+    private static double gainInTenSteps(OptimizationAlgorithm algorithm) {
+        OutputLayer layer = new OutputLayer.Builder(LossFunction.MSE)
+                .nIn(2).nOut(1).activation(Activation.IDENTITY).build();
+        MultiLayerNetwork network = new MultiLayerNetwork(new NeuralNetConfiguration.Builder()
+                .seed(1).optimizationAlgo(algorithm).updater(new Sgd(0.1)).list(layer).build());
+        network.init();
+        DataSet data = new DataSet(Nd4j.createFromArray(new float[][] {{1, 0}, {0, 1}, {1, 1}}),
+                Nd4j.createFromArray(new float[][] {{2}, {-3}, {-1}}));
+        double before = network.score(data);
+        for (int step = 0; step < 10; step++) {
+            network.fit(data);
+        }
+        return before - network.score(data);
     }
 
     @ParameterizedTest
