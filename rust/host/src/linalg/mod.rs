@@ -5,9 +5,11 @@
 //! iterative ones come only in `f64`.
 
 mod band;
+mod eigen;
 mod lu;
 mod matrix;
 mod qr;
+mod schur;
 mod spectrum;
 mod square_root;
 #[cfg(test)]
@@ -15,10 +17,11 @@ mod tests;
 mod triangular;
 
 pub use band::solve_band;
+pub use eigen::{Eigen, eigen};
 pub use lu::Lu;
 pub use matrix::Matrix;
 use nd4j_core::Result;
-pub use spectrum::{Eigen, SingularValues, Vectors, eigen, svd, symmetric_eigen};
+pub use spectrum::{SingularValues, Vectors, svd, symmetric_eigen};
 pub use square_root::square_root;
 pub use triangular::Triangle;
 

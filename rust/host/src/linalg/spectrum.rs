@@ -1,4 +1,4 @@
-//! Singular values and eigenvalues.
+//! Singular values, and the eigenvalues of symmetric matrices.
 
 use faer::diag::DiagMut;
 use faer::dyn_stack::MemStack;
@@ -45,13 +45,6 @@ pub struct SingularValues {
     pub right: Matrix<f64>,
 }
 
-/// The eigenvalues and right eigenvectors of a general matrix, as pairs of real and imaginary parts.
-pub struct Eigen {
-    pub values: Vec<[f64; 2]>,
-    /// The vectors, one after the other. Each has length 1.
-    pub vectors: Vec<[f64; 2]>,
-}
-
 pub fn svd(mut matrix: Matrix<f64>, left: Vectors, right: Vectors) -> Result<SingularValues> {
     let scale = normalise(&mut matrix)?;
     let (rows, columns) = (matrix.rows(), matrix.columns());
@@ -89,42 +82,6 @@ pub fn symmetric_eigen(mut matrix: Matrix<f64>, with_vectors: bool) -> Result<(V
     }
     values.iter_mut().for_each(|value| *value *= scale);
     Ok((values, vectors))
-}
-
-pub fn eigen(mut matrix: Matrix<f64>) -> Result<Eigen> {
-    let scale = normalise(&mut matrix)?;
-    let order = matrix.rows();
-    let (mut real, mut imaginary) = (vec![0.0; order], vec![0.0; order]);
-    let mut parts = Matrix::identity(order, order)?;
-    if scale > 0.0 {
-        let (left, right) = (ComputeEigenvectors::No, ComputeEigenvectors::Yes);
-        let mut memory = scratch(evd::evd_scratch::<f64>(order, left, right, Par::Seq, Default::default()))?;
-        evd::evd_real(
-            matrix.as_faer(),
-            DiagMut::from_slice_mut(&mut real),
-            DiagMut::from_slice_mut(&mut imaginary),
-            None,
-            wanted(&mut parts),
-            Par::Seq,
-            MemStack::new(&mut memory),
-            Default::default(),
-        )
-        .map_err(no_convergence)?;
-    }
-
-    // A conjugate pair shares two columns: the first vector's real part, then its imaginary part.
-    let mut eigen = Eigen { values: Vec::new(), vectors: Vec::new() };
-    while eigen.values.len() < order {
-        let first = eigen.values.len();
-        let paired = imaginary[first] != 0.0;
-        let element = |row| [parts[(row, first)], if paired { parts[(row, first + 1)] } else { 0.0 }];
-        let norm = (0..order).flat_map(element).fold(0.0, f64::hypot);
-        for sign in if paired { &[1.0, -1.0][..] } else { &[1.0] } {
-            eigen.values.push([real[first] * scale, sign * imaginary[first] * scale]);
-            eigen.vectors.extend((0..order).map(element).map(|[re, im]| [re / norm, sign * im / norm]));
-        }
-    }
-    Ok(eigen)
 }
 
 /// Divides the matrix by a power of two that brings its largest element near 1, so that no square leaves the range.

@@ -1,17 +1,11 @@
 //! The principal square root, by Björck and Hammarling's method on the complex Schur form.
-//!
-//! faer keeps its Schur form private, so this has a plain shifted QR iteration of its own.
 
 use faer::c64;
 use nd4j_core::{Result, ensure};
 
 use super::Matrix;
-use super::spectrum::{no_convergence, normalise};
-
-const ITERATIONS_PER_EIGENVALUE: usize = 100;
-
-/// A complex square matrix, as its columns.
-type Columns = Vec<Vec<c64>>;
+use super::schur::{Columns, Schur, add_multiple};
+use super::spectrum::normalise;
 
 /// The real matrix whose square is `matrix`, and whose eigenvalues have no negative real part.
 ///
@@ -21,147 +15,43 @@ pub fn square_root(mut matrix: Matrix<f64>, epsilon: f64) -> Result<Matrix<f64>>
     if scale == 0.0 {
         return Ok(matrix);
     }
-    let order = matrix.rows();
-    let mut schur = Schur { form: complex(&matrix), basis: complex(&Matrix::identity(order, order)?) };
-    schur.reduce_to_hessenberg();
-    schur.reduce_to_triangle()?;
-    let tolerance = 10.0 * (order as f64 * epsilon).sqrt();
-    take_triangular_root(&mut schur.form, tolerance)?;
+    let (order, norm) = (matrix.rows(), matrix.as_faer().norm_l2());
+    let mut schur = Schur::of(&matrix)?;
+    take_triangular_root(&mut schur.form, order as f64 * f64::EPSILON * norm)?;
 
-    let root = schur.in_original_basis();
-    let largest =
-        |part: fn(&c64) -> f64| root.iter().flatten().map(part).fold(0.0, |most, value| value.abs().max(most));
+    let mut root = vec![vec![c64::ZERO; order]; order];
+    for (index, column) in schur.form.iter().enumerate() {
+        let image = schur.combine(&column[..=index]);
+        for (sum, factor) in root.iter_mut().zip(&schur.basis[index]) {
+            add_multiple(sum, factor.conj(), &image);
+        }
+    }
+    let rounding = 10.0 * (epsilon * norm).sqrt();
     ensure!(
-        largest(|value| value.im) <= tolerance * largest(|value| value.re),
+        root.iter().flatten().all(|value| value.im.abs() <= rounding),
         "the matrix has a negative eigenvalue, and so no real principal square root"
     );
     Ok(Matrix::new(order, order, root.iter().flatten().map(|value| value.re * scale.sqrt()).collect()))
 }
 
-fn complex(matrix: &Matrix<f64>) -> Columns {
-    matrix.values().chunks(matrix.rows()).map(|column| column.iter().map(|&value| c64::from(value)).collect()).collect()
-}
-
-fn take_triangular_root(triangle: &mut Columns, tolerance: f64) -> Result {
+/// `noise` is the error that the triangle's elements may have.
+fn take_triangular_root(triangle: &mut Columns, noise: f64) -> Result {
     for index in 0..triangle.len() {
         let (done, rest) = triangle.split_at_mut(index);
         let column = &mut rest[0];
         column[index] = column[index].sqrt();
         for (row, earlier) in done.iter().enumerate().rev() {
             let divisor = earlier[row] + column[index];
-            let element = if divisor.norm() > f64::EPSILON.sqrt() * tolerance {
-                column[row] / divisor
-            } else {
-                ensure!(column[row].norm() <= tolerance * tolerance, "the matrix is singular, and has no square root");
-                c64::ZERO
-            };
+            // Between two eigenvalues that are zero, the quotient would be noise over noise.
+            if divisor.norm_sqr() <= noise && column[row].norm() <= noise {
+                column[row] = c64::ZERO;
+                continue;
+            }
+            ensure!(divisor != c64::ZERO, "the matrix is singular, and has no square root");
+            let element = column[row] / divisor;
             column[row] = element;
             add_multiple(&mut column[..row], -element, earlier);
         }
     }
     Ok(())
-}
-
-fn add_multiple(sum: &mut [c64], factor: c64, values: &[c64]) {
-    sum.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
-}
-
-/// The original matrix is always `basis × form × basisᴴ`.
-struct Schur {
-    form: Columns,
-    basis: Columns,
-}
-
-impl Schur {
-    fn reduce_to_hessenberg(&mut self) {
-        let order = self.form.len();
-        for column in 0..order {
-            for row in (column + 1..order - 1).rev() {
-                self.eliminate(row, column);
-            }
-        }
-    }
-
-    fn reduce_to_triangle(&mut self) -> Result {
-        for last in (1..self.form.len()).rev() {
-            let mut iterations = 0;
-            while !self.splits_at(last) {
-                iterations += 1;
-                if iterations > ITERATIONS_PER_EIGENVALUE {
-                    return Err(no_convergence(()));
-                }
-                let first = (1..last).rev().find(|&row| self.splits_at(row)).unwrap_or(0);
-                let shift = self.shift(last, iterations);
-                self.rotate(first, self.form[first][first] - shift, self.form[first][first + 1]);
-                for row in first + 1..last {
-                    self.eliminate(row, row - 1);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether the element left of the diagonal in `row` is negligible. If so, it becomes zero.
-    fn splits_at(&mut self, row: usize) -> bool {
-        let neighbours = self.form[row - 1][row - 1].norm() + self.form[row][row].norm();
-        let negligible = self.form[row - 1][row].norm() <= f64::EPSILON * neighbours.max(f64::EPSILON);
-        if negligible {
-            self.form[row - 1][row] = c64::ZERO;
-        }
-        negligible
-    }
-
-    /// Wilkinson's shift: the eigenvalue of the last 2 × 2 block that is nearer its last element. Now and then another
-    /// breaks a cycle.
-    fn shift(&self, last: usize, iteration: usize) -> c64 {
-        let (corner, below) = (self.form[last][last], self.form[last - 1][last]);
-        if iteration.is_multiple_of(10) {
-            return corner + c64::new(0.75, 0.5) * below.norm();
-        }
-        let half_gap = (self.form[last - 1][last - 1] - corner) / 2.0;
-        let radius = (half_gap * half_gap + self.form[last][last - 1] * below).sqrt();
-        let (plus, minus) = (half_gap + radius, half_gap - radius);
-        corner + if plus.norm() < minus.norm() { plus } else { minus }
-    }
-
-    /// Zeroes the element of `column` that lies below `row`.
-    fn eliminate(&mut self, row: usize, column: usize) {
-        self.rotate(row, self.form[column][row], self.form[column][row + 1]);
-        self.form[column][row + 1] = c64::ZERO;
-    }
-
-    /// Applies, to rows and columns `index` and `index + 1`, the rotation that takes `(kept, zeroed)` to `(norm, 0)`.
-    fn rotate(&mut self, index: usize, kept: c64, zeroed: c64) {
-        if zeroed == c64::ZERO {
-            return;
-        }
-        let norm = kept.norm().hypot(zeroed.norm());
-        let (cosine, sine) = (kept / norm, zeroed / norm);
-        for column in &mut self.form {
-            let (upper, lower) = (column[index], column[index + 1]);
-            column[index] = cosine.conj() * upper + sine.conj() * lower;
-            column[index + 1] = cosine * lower - sine * upper;
-        }
-        for matrix in [&mut self.form, &mut self.basis] {
-            let (before, after) = matrix.split_at_mut(index + 1);
-            for (left, right) in before[index].iter_mut().zip(&mut after[0]) {
-                (*left, *right) = (cosine * *left + sine * *right, cosine.conj() * *right - sine.conj() * *left);
-            }
-        }
-    }
-
-    fn in_original_basis(&self) -> Columns {
-        let order = self.form.len();
-        let mut result = vec![vec![c64::ZERO; order]; order];
-        for (index, column) in self.form.iter().enumerate() {
-            let mut image = vec![c64::ZERO; order];
-            for (&factor, vector) in column[..=index].iter().zip(&self.basis) {
-                add_multiple(&mut image, factor, vector);
-            }
-            for (sum, factor) in result.iter_mut().zip(&self.basis[index]) {
-                add_multiple(sum, factor.conj(), &image);
-            }
-        }
-        result
-    }
 }

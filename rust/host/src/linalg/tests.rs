@@ -3,7 +3,8 @@
 use super::*;
 use crate::draws::Draws;
 
-const SHAPES: [(usize, usize); 9] = [(1, 1), (1, 4), (4, 1), (2, 2), (5, 3), (3, 5), (17, 17), (70, 41), (33, 60)];
+const SHAPES: [(usize, usize); 11] =
+    [(1, 1), (1, 4), (4, 1), (2, 2), (5, 3), (3, 5), (17, 17), (70, 41), (33, 60), (40, 6), (7, 50)];
 
 fn tabulate(rows: usize, columns: usize, mut element: impl FnMut(usize, usize) -> f64) -> Matrix<f64> {
     Matrix::new(rows, columns, (0..rows * columns).map(|index| element(index % rows, index / rows)).collect())
@@ -147,7 +148,10 @@ fn symmetric_eigen_reads_only_the_lower_triangle() {
 
 #[test]
 fn eigenvectors_are_only_scaled_by_their_matrix() {
-    for matrix in samples().filter(|matrix| matrix.rows() == matrix.columns()) {
+    let noise = random(80, 80);
+    let graded = tabulate(80, 80, |i, j| noise[(i, j)] * (-0.3 * j as f64).exp());
+    let jordan_block = tabulate(40, 40, |i, j| if i == j { 2.0 } else { f64::from(j == i + 1) });
+    for matrix in samples().filter(|matrix| matrix.rows() == matrix.columns()).chain([graded, jordan_block]) {
         let order = matrix.rows();
         let Eigen { values, vectors } = eigen(matrix.clone()).unwrap();
         for ([re, im], vector) in values.into_iter().zip(vectors.chunks(order)) {
@@ -167,7 +171,8 @@ fn a_square_root_squares_back() {
     let wide = random(3, 8);
     let singular = product(&transpose(&wide), &wide);
     let cycle = from_rows([[0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]);
-    for matrix in [singular, cycle, from_rows([[4.0, 1.0], [0.0, 4.0]]), diagonal(3, 3, &[0.0, 0.0, 9.0])] {
+    let ones = tabulate(60, 60, |_, _| 1.0);
+    for matrix in [singular, ones, cycle, from_rows([[4.0, 1.0], [0.0, 4.0]]), diagonal(3, 3, &[0.0, 0.0, 9.0])] {
         let root = square_root(matrix.clone(), f64::EPSILON).unwrap();
         assert_near(&product(&root, &root), &matrix, 1e-7);
     }
