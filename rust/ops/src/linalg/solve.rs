@@ -7,8 +7,8 @@ use super::spectrum::svd_into;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
-    op("solve", "matrix, right; b: adjoint? -> solution", solve),
-    op("triangular_solve", "matrix, right; b: lower?, adjoint? -> solution", triangular_solve),
+    op("solve", "matrix, right, adjoint?; b: adjoint? -> solution", solve),
+    op("triangular_solve", "matrix, right, lower?, adjoint?; b: lower?, adjoint? -> solution", triangular_solve),
     op("matrix_inverse", "matrix -> inverse", matrix_inverse),
     op("lstsq", "matrix, right; t: l2?; b: fast? -> solution", least_squares).also(&["MatrixSolveLs"]),
     op("solve_ls", "matrix, right; t: l2?; b: fast? -> solution", least_squares),
@@ -27,7 +27,7 @@ fn solve(call: &Call) -> Result<Planned> {
     }
     let (matrix, right) = system(call)?;
     Batch::square(matrix, "matrix")?;
-    let matrix = &matrix.transpose_if(call.bool_or(0, false))?;
+    let matrix = &matrix.transpose_if(flag(call, 0, "adjoint", false)?)?;
     call.plan(Spec::like(right), |solution| {
         in_precision!(matrix.dtype().promote(right.dtype()), run(matrix, right, solution))
     })
@@ -37,8 +37,8 @@ fn solve(call: &Call) -> Result<Planned> {
 fn triangular_solve(call: &Call) -> Result<Planned> {
     let (matrix, right) = system(call)?;
     Batch::square(matrix, "matrix")?;
-    let adjoint = call.bool_or(1, false);
-    let triangle = if call.bool_or(0, true) { Triangle::LOWER } else { Triangle::UPPER };
+    let adjoint = flag(call, 1, "adjoint", false)?;
+    let triangle = if flag(call, 0, "lower", true)? { Triangle::LOWER } else { Triangle::UPPER };
     call.plan(Spec::like(right), |solution| {
         solve_triangular(&matrix.transpose_if(adjoint)?, triangle.transposed_if(adjoint), right, solution)
     })
@@ -132,6 +132,14 @@ fn by_singular_values(matrix: &Tensor, right: &Tensor, l2: f64, epsilon: f64) ->
         value.gt(largest * cut_off).select(projected / (value + l2 / value), 0.0)
     })?;
     v.matmul(&projected)
+}
+
+/// A boolean argument, which some of SameDiff's constructors send as an input after the system.
+fn flag(call: &Call, position: usize, name: &str, default: bool) -> Result<bool> {
+    match call.inputs.get(2 + position) {
+        Some(input) => Ok(input.item::<f64>(name)? != 0.0),
+        None => Ok(call.bool_or(position, default)),
+    }
 }
 
 fn system<'a>(call: &Call<'a>) -> Result<(&'a Tensor, &'a Tensor)> {

@@ -19,6 +19,10 @@ final class CustomOps {
 
     /** Runs an op on its own arrays. If it has no outputs, they are allocated and added to it. */
     static void run(CustomOp op) {
+        // Several image ops' constructors, and so Nd4j.image()'s methods, add a null where no output is given.
+        if (op.numOutputArguments() == 1 && op.getOutputArgument(0) == null) {
+            op.removeOutputArgument(null);
+        }
         OpCall call = start(op, null);
         if (op.numOutputArguments() == 0 && !op.isInplaceCall()) {
             allocateOutputs(op, call);

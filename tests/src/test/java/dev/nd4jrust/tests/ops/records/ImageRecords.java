@@ -91,8 +91,7 @@ final class ImageRecords extends Records {
             op("crop_and_resize").in(pixels(2, 5, 7, 3).as(DataType.FLOAT), boxes, indices(2, grow(3)), intsOf(3, 4))
                     .ints(method).reals(-1).largeScale(IMAGE_SCALE);
             op("crop_and_resize").in(pixels(1, 5, 5, 2), realsOf(0, 1, 0.75, 0).shaped(1, 4).as(DataType.FLOAT),
-                    intsOf(0),
-                    intsOf(1, 9)).ints(method);
+                    intsOf(0), intsOf(1, 9)).ints(method);
         }
         op("crop_and_resize").in(intsOf(0, 10, 20, 30, 40).shaped(1, 1, 5, 1), realsOf(0, 0.25, 0, 0.5).shaped(1, 4),
                 intsOf(0), intsOf(1, 3)).expect(intsOf(10, 15, 20).shaped(1, 1, 3, 1));
@@ -103,8 +102,7 @@ final class ImageRecords extends Records {
                 .floatTypes(DataType.FLOAT, DataType.FLOAT16).largeScale(IMAGE_SCALE);
         for (int channels : new int[] {1, 4}) {
             op("draw_bounding_boxes").in(pixels(1, 40, 40, channels), reals(1, 12, 4).between(0, 1).sorted(),
-                    reals(0, 4))
-                    .floatTypes(DataType.FLOAT);
+                    reals(0, 4)).floatTypes(DataType.FLOAT);
         }
     }
 

@@ -31,12 +31,10 @@ final class LanguageRecords extends Records {
         }
         round("skipgram", 4, indices(WORDS, grow(5)), indices(WORDS, grow(5)), integers(grow(5), 3).between(-1, 8),
                 codes(grow(5), 3), table(), table(), table(), sigmoid(), noise(), rates(grow(5)), seeds(grow(5)),
-                absent())
-                .notForEmpty().largeScale(7);
+                absent()).notForEmpty().largeScale(7);
         // Scores beyond the sigmoid's table.
         round("skipgram", 6, intScalar(2), intScalar(5), intsOf(1, 4, 6, 0), codes(4), reals(WORDS, 64),
-                reals(WORDS, 64),
-                reals(WORDS, 64), sigmoid(), noise(), rates(), seed, absent());
+                reals(WORDS, 64), reals(WORDS, 64), sigmoid(), noise(), rates(), seed, absent());
         round("skipgram", 0, intScalar(WORDS), NO_INDICES, intsOf(1), codes(1), table(), table(), absent(), sigmoid(),
                 absent(), rates(), seed, absent()).refused("index 9");
     }
@@ -45,9 +43,8 @@ final class LanguageRecords extends Records {
         for (Input inferred : List.of(absent(), vectors(1, WIDTH))) {
             for (boolean trainWords : new boolean[] {true, false}) {
                 round("cbow", 2, intScalar(0), intScalar(5), intsOf(1, 2, 7, 3), intsOf(3, 4), codes(2), table(),
-                        table(),
-                        table(), sigmoid(), noise(), rates(), seeds(), intScalar(2), intsOf(0, 1, 0, 1), inferred)
-                        .bools(trainWords, false);
+                        table(), table(), sigmoid(), noise(), rates(), seeds(), intScalar(2), intsOf(0, 1, 0, 1),
+                        inferred).bools(trainWords, false);
             }
         }
         round("cbow", 3, indices(WORDS, grow(4)), indices(WORDS, grow(4)), integers(grow(4), 5).between(-1, 8),
@@ -59,8 +56,7 @@ final class LanguageRecords extends Records {
         Input[] batch = {
             intsOf(1), intsOf(1), intsOf(0, -1).shaped(1, 2), NO_INDICES, NO_CODES, realsOf(2, 0, 9, 9).shaped(2, 2),
             absent(), realsOf(9, 9, 0, 4).shaped(2, 2), realsOf(0, 0.5), realsOf(1), realsOf(0.5), longsOf(3),
-            NO_INDICES,
-            intsOf(0, 0).shaped(1, 2), absent(),
+            NO_INDICES, intsOf(0, 0).shaped(1, 2), absent(),
         };
         Input[] trained = batch.clone();
         trained[5] = realsOf(2, 1, 9, 9).shaped(2, 2);
@@ -92,7 +88,7 @@ final class LanguageRecords extends Records {
         Input padded = integers(grow(2), 2, 5).between(0, 0);
         op("ctc_beam").in(frames(grow(2), 5, 4), integers(grow(2)).between(3, 5)).ints(3, 400, 2)
                 .given(padded, reals(grow(2), 2), integers(grow(2), 2)).skip(Check.FLOAT_TYPES)
-                        .largeScale(SEQUENCE_SCALE);
+                .largeScale(SEQUENCE_SCALE);
         op("ctc_beam").in(realsOf(Math.log(3), 0).shaped(1, 1, 2), longsOf(1)).ints(-1, 4, 3).bools(true).expect(
                 longsOf(0, 0, 0).shaped(1, 3, 1),
                 realsOf(Math.log(0.75), Math.log(0.25), Double.NEGATIVE_INFINITY).shaped(1, 3),

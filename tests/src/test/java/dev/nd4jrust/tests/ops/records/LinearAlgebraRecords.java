@@ -76,6 +76,11 @@ final class LinearAlgebraRecords extends Records {
             }
         }
         op("solve").in(dominant(2, 3, 3), reals(2, 3, 1));
+        Input matrix = realsOf(1, 2, 0, 4).shaped(2, 2);
+        Input right = realsOf(1, 10).shaped(2, 1);
+        Input solution = realsOf(1, 2).shaped(2, 1);
+        op("solve").in(matrix, right, boolsOf(true).shaped()).expect(solution);
+        op("triangular_solve").in(matrix, right, boolsOf(false).shaped(), boolsOf(true).shaped()).expect(solution);
         op("solve").in(realsOf(1, 2, 2, 4).shaped(2, 2), reals(2, 1)).refused("singular");
         op("solve").in(dominant(2, 3, 3), reals(3, 3, 1)).refused("[3, 3, 1]");
     }
