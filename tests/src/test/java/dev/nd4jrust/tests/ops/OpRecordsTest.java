@@ -23,6 +23,10 @@ final class OpRecordsTest {
     private static final String OPS = System.getProperty("ops", ".*");
     private static final String CHECKS = System.getProperty("checks", ".*");
 
+    /** Nodes that SameDiff runs itself. They have descriptors, but no call reaches the backend. */
+    private static final Set<String> CONTROL_FLOW = Set.of("Conditional", "cond", "Enter", "enter", "expose", "invoke",
+            "Return", "return", "Scope", "scope", "Switch", "switch", "if", "While", "while");
+
     @TestFactory
     Stream<DynamicNode> records() {
         return Records.families().stream().map(family -> dynamicContainer(family.familyName(), chosen(family)));
@@ -38,7 +42,7 @@ final class OpRecordsTest {
                 .map(record -> registered.get(record.name).getHash())
                 .collect(Collectors.toSet());
         List<String> missing = registered.keySet().stream()
-                .filter(name -> !covered.contains(registered.get(name).getHash()))
+                .filter(name -> !CONTROL_FLOW.contains(name) && !covered.contains(registered.get(name).getHash()))
                 .sorted()
                 .collect(Collectors.toList());
         assertEquals(List.of(), missing, "ops with no record");
