@@ -5,11 +5,13 @@ use smallvec::SmallVec;
 use crate::expr::{Compute, Program, Recorder};
 use crate::{DType, Device, Dims, Layout, Loops, Reduction, Result, View, ensure};
 
-/// The address of a view that must be `bytes` row-major bytes, or `None` if there are none to move.
-pub fn transfer_address(view: &View, bytes: usize) -> Result<Option<usize>> {
-    let fits = view.len() * view.dtype().size() == bytes && (bytes == 0 || view.is_row_major());
-    ensure!(fits, "{bytes} host bytes do not match a row-major {} array of shape {:?}", view.dtype(), view.shape());
-    Ok(Some(view.address()?).filter(|_| bytes > 0))
+/// The address of element `first` of a row-major view that must have `bytes` from there, or `None` if that is none.
+#[inline]
+pub fn transfer_address(view: &View, first: usize, bytes: usize) -> Result<Option<usize>> {
+    let size = view.dtype().size();
+    let fits = view.len().checked_sub(first).is_some_and(|rest| bytes <= rest * size) && view.is_row_major();
+    ensure!(fits, "{bytes} bytes do not lie row-major from element {first} of an array of shape {:?}", view.shape());
+    Ok(Some(view.address()?.wrapping_add(first * size)).filter(|_| bytes > 0))
 }
 
 /// Does a copy that changes the type, or whose source is generated, as a `map`.

@@ -20,17 +20,17 @@ impl Device for Cpu {
         unsafe { memory::free(address, bytes) }
     }
 
-    fn upload(&self, bytes: &[u8], to: &View) -> Result {
-        if let Some(address) = transfer_address(to, bytes.len())? {
-            // SAFETY: the view is exactly this many dense bytes, and `copy` allows overlap.
+    fn upload_at(&self, bytes: &[u8], to: &View, first: usize) -> Result {
+        if let Some(address) = transfer_address(to, first, bytes.len())? {
+            // SAFETY: the view has this many dense bytes from the address, and `copy` allows overlap.
             unsafe { std::ptr::copy(bytes.as_ptr(), address as *mut u8, bytes.len()) };
         }
         Ok(())
     }
 
-    fn download(&self, from: &View, bytes: &mut [u8]) -> Result {
-        if let Some(address) = transfer_address(from, bytes.len())? {
-            // SAFETY: the view is exactly this many dense bytes, and `copy` allows overlap.
+    fn download_at(&self, from: &View, first: usize, bytes: &mut [u8]) -> Result {
+        if let Some(address) = transfer_address(from, first, bytes.len())? {
+            // SAFETY: the view has this many dense bytes from the address, and `copy` allows overlap.
             unsafe { std::ptr::copy(address as *const u8, bytes.as_mut_ptr(), bytes.len()) };
         }
         Ok(())

@@ -41,15 +41,15 @@ impl Device for Cuda {
         _ = unsafe { self.return_block(address, bytes) };
     }
 
-    fn upload(&self, bytes: &[u8], to: &View) -> Result {
-        let Some(address) = operands::transfer_address(to, bytes.len())? else { return Ok(()) };
-        // SAFETY: the view is exactly this many dense bytes.
+    fn upload_at(&self, bytes: &[u8], to: &View, first: usize) -> Result {
+        let Some(address) = operands::transfer_address(to, first, bytes.len())? else { return Ok(()) };
+        // SAFETY: the view has this many dense bytes from the address.
         unsafe { self.write_bytes(bytes, address) }
     }
 
-    fn download(&self, from: &View, bytes: &mut [u8]) -> Result {
-        let Some(address) = operands::transfer_address(from, bytes.len())? else { return Ok(()) };
-        // SAFETY: the view is exactly this many dense bytes.
+    fn download_at(&self, from: &View, first: usize, bytes: &mut [u8]) -> Result {
+        let Some(address) = operands::transfer_address(from, first, bytes.len())? else { return Ok(()) };
+        // SAFETY: the view has this many dense bytes from the address.
         unsafe { self.read_bytes(address, bytes) }
     }
 

@@ -5,6 +5,7 @@ import dev.nd4jrust.memory.Gpus;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.environment.Nd4jEnvironment;
 import org.nd4j.linalg.api.ops.performance.PerformanceTracker;
@@ -15,19 +16,18 @@ import org.nd4j.nativeblas.RustRuntime;
 final class EnvironmentInformation {
     /**
      * DL4J looks for layer helpers under {@code org.deeplearning4j.cuda}, where ours are, only if the backend is
-     * "CUDA". This class gets that answer. SameDiff and Word2Vec act on it too, so everyone else gets the truth.
+     * "CUDA". These classes get that answer. SameDiff and Word2Vec act on it too, so everyone else gets the truth.
      */
-    private static final String HELPER_SEEKER = "org.deeplearning4j.nn.layers.HelperUtils";
-
-    /** This layer does not tell its helper along which axis the channels lie, so it must never look for one. */
-    private static final String LRN_LAYER = "org.deeplearning4j.nn.layers.normalization.LocalResponseNormalization";
+    private static final Set<String> HELPER_SEEKERS = Set.of(
+            "org.deeplearning4j.nn.layers.HelperUtils",
+            "org.deeplearning4j.nn.layers.normalization.LocalResponseNormalization");
 
     private EnvironmentInformation() {
     }
 
     static Properties addTo(Properties properties) {
         int threads = RustRuntime.threads();
-        boolean cuda = Gpus.IN_USE ? !LRN_LAYER.equals(caller()) : HELPER_SEEKER.equals(caller());
+        boolean cuda = Gpus.IN_USE || HELPER_SEEKERS.contains(caller());
         properties.put(Nd4jEnvironment.BACKEND_KEY, cuda ? "CUDA" : "CPU");
         properties.put(RustExecutioner.BACKEND_NAME_KEY, "nd4j-rust");
         properties.put(RustExecutioner.DEVICE_KEY, RustRuntime.describe(Gpus.current()));
@@ -52,7 +52,7 @@ final class EnvironmentInformation {
     }
 
     /** The name of the nearest class on the stack that is outside this package. */
-    private static String caller() {
+    static String caller() {
         String ownPackage = EnvironmentInformation.class.getPackageName();
         return StackWalker.getInstance()
                 .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
