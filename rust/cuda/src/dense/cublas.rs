@@ -135,8 +135,11 @@ pub(super) fn gemm(
     }
 }
 
-/// A handle for the bound device, or `None` if cuBLAS is absent or does not work with this driver.
+/// A handle for the bound device, or `None` if cuBLAS is switched off, is absent or does not work with this driver.
 fn open(stream: sys::cudaStream_t) -> Option<Handle<sys::cublasContext>> {
+    if std::env::var("ND4J_RUST_CUBLAS").is_ok_and(|value| value == "0") {
+        return None;
+    }
     let mut handle = ptr::null_mut();
     // Without this, cuBLAS may add up parts of a half product in half precision.
     let mode = sys::cublasMath_t::CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
