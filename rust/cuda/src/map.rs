@@ -3,14 +3,14 @@
 use std::iter;
 
 use nd4j_core::expr::{Binary, Compute, Instruction, Program, Register, Unary};
-use nd4j_core::{Layout, Loops, Result, View, operands};
+use nd4j_core::{DType, Layout, Loops, Result, View, operands};
 use smallvec::SmallVec;
 
 use crate::Cuda;
 use crate::array::{Array, PACK};
 use crate::copy::{copy, crossing_level};
 use crate::launch::{Grid, Kernel, Module, module};
-use crate::program::{self, Job, KernelProgram, MODULES, Schedule, own_dtype, packs_per_thread};
+use crate::program::{self, Job, KernelProgram, MODULES, Schedule, packs_per_thread};
 
 const SINGLE_THREADS: usize = 256;
 
@@ -18,10 +18,12 @@ const SINGLE_THREADS: usize = 256;
 const TRANSPOSED_FROM: usize = 64 << 10;
 
 static SINGLE_MODULE: Module = module!("single");
+static SINGLE_F16: Kernel<Single> = Kernel::new(&SINGLE_MODULE, c"single_f16");
+static SINGLE_BF16: Kernel<Single> = Kernel::new(&SINGLE_MODULE, c"single_bf16");
+static SINGLE_F32: Kernel<Single> = Kernel::new(&SINGLE_MODULE, c"single_f32");
+static SINGLE_F64: Kernel<Single> = Kernel::new(&SINGLE_MODULE, c"single_f64");
 
 /// In the order of [`Compute`].
-static SINGLE: [Kernel<Single>; 2] =
-    [Kernel::new(&SINGLE_MODULE, c"single_f32"), Kernel::new(&SINGLE_MODULE, c"single_f64")];
 static MAP: [Kernel<Map>; 4] = [
     Kernel::new(&MODULES[0], c"map_f32"),
     Kernel::new(&MODULES[1], c"map_f64"),
@@ -85,9 +87,11 @@ fn run(cuda: &Cuda, program: &Program, loops: &Loops, inputs: &[&View], outputs:
     let (compute, row) = (program.compute(), loops.lengths()[0]);
     let packs = loops.count() / row * row.div_ceil(PACK);
     let threads = packs.div_ceil(packs_per_thread(compute));
-    if let Some(single) = Single::matching(program, loops, inputs, outputs) {
+    if let Some(kernel) = single_kernel(compute, outputs[0].dtype())
+        && let Some(single) = Single::matching(program, loops, inputs, outputs)
+    {
         // SAFETY: each operand is dense over the count, or repeats one element.
-        return unsafe { cuda.launch(&SINGLE[compute as usize], Grid::covering(threads, SINGLE_THREADS), &single) };
+        return unsafe { cuda.launch(kernel, Grid::covering(threads, SINGLE_THREADS), &single) };
     }
     let schedule = &Schedule::storing(program)?;
     let job = Job { schedule, nests: &[loops], outputs, inputs };
@@ -97,14 +101,22 @@ fn run(cuda: &Cuda, program: &Program, loops: &Loops, inputs: &[&View], outputs:
     })
 }
 
+fn single_kernel(compute: Compute, dtype: DType) -> Option<&'static Kernel<Single>> {
+    match (compute, dtype) {
+        (Compute::F32, DType::F16) => Some(&SINGLE_F16),
+        (Compute::F32, DType::BF16) => Some(&SINGLE_BF16),
+        (Compute::F32, DType::F32) => Some(&SINGLE_F32),
+        (Compute::F64, DType::F64) => Some(&SINGLE_F64),
+        _ => None,
+    }
+}
+
 impl Single {
-    /// The parameters, if this is a fill, or one common function of inputs and constants, on dense floats.
+    /// The parameters, if this is a fill, or one common function of inputs and constants, on dense arrays of one type.
     fn matching(program: &Program, loops: &Loops, inputs: &[&View], outputs: &[&View]) -> Option<Single> {
         let (compute, instructions, strides) = (program.compute(), program.instructions(), loops.strides(0));
-        let (&[output], &[count], Compute::F32 | Compute::F64) = (outputs, loops.lengths(), compute) else {
-            return None;
-        };
-        if output.dtype() != own_dtype(compute) || (strides[0] != 1 && count > 1) {
+        let (&[output], &[count]) = (outputs, loops.lengths()) else { return None };
+        if strides[0] != 1 && count > 1 {
             return None;
         }
         let argument = |register: Register| match instructions[register as usize] {

@@ -48,7 +48,7 @@ fn an_updater_step_in_place_agrees_for_every_float() {
 
 #[test]
 fn one_instruction_takes_constants_and_scalars_on_either_side() {
-    for dtype in [DType::F32, DType::F64] {
+    for dtype in [DType::F16, DType::BF16, DType::F32, DType::F64] {
         for (length, start) in [(1, 0), (3, 1), (2048, 0), (5003, 0), (5003, 3)] {
             agree((length, start), 0.0, |on| {
                 let x = sample(on, dtype, &[start + length], Lie::Rows, [1, 99])?.narrow(0, start, length)?;
