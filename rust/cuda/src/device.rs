@@ -1,12 +1,9 @@
 //! The [`Device`] trait's methods, each handed to its module.
 
 use nd4j_core::expr::Program;
-use nd4j_core::fast::NetworkPaths;
 use nd4j_core::{Combine, Device, Reduction, Result, ScanOrder, Scanned, View, WindowAxis, operands, unfolding};
 
 use crate::Cuda;
-
-impl NetworkPaths for Cuda {}
 
 impl Device for Cuda {
     fn describe(&self) -> String {

@@ -6,7 +6,7 @@ use nd4j_core::{Result, WindowAxis};
 use nd4j_tensor::{Tensor, convolve, convolve_backward_input, convolve_backward_weights};
 
 use super::product::EXACT;
-use super::{Lie, On, agree, device, laid, sample};
+use super::{Lie, On, agree, is_cuda, laid, sample};
 
 /// For each spatial axis: its length, then the window's size, stride, dilation and padding.
 pub(super) type Geometry = &'static [[usize; 5]];
@@ -57,7 +57,7 @@ fn check(dtype: DType, geometry: Geometry, [groups, channels, filters]: [usize; 
         let operands = || [&input, &kernel, &output].map(|shape| image(on, dtype, shape, format).unwrap());
         let ([x, w, dy], [dx, dw, y]) = (operands(), operands());
         let bias = sample(on, dtype, &kernel[..1], format.0, [-9, 9])?;
-        if std::ptr::addr_eq(on, device()) {
+        if is_cuda(on) {
             assert!(on.convolve(how, &x, &w, Some(&bias), &y)?);
             assert!(on.convolve_backward_input(how, &w, &dy, &dx)?);
             assert!(on.convolve_backward_weights(how, &x, &dy, &dw)?);

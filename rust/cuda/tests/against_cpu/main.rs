@@ -9,7 +9,9 @@ mod convolution;
 mod functions;
 mod index;
 mod movement;
+mod network;
 mod order;
+mod pooling;
 mod product;
 mod programs;
 mod reduce;
@@ -23,6 +25,10 @@ type On = &'static dyn Device;
 
 fn device() -> On {
     support::gpu()
+}
+
+fn is_cuda(on: On) -> bool {
+    std::ptr::addr_eq(on, device())
 }
 
 /// Numbers at which casts and functions change their behaviour.
