@@ -49,7 +49,7 @@ impl Device for Cpu {
     }
 
     fn fold(&self, columns: &View, window: &[WindowAxis], output: &View) -> Result {
-        crate::unfold::fold(columns, window, output)
+        nd4j_core::unfolding::fold(crate::device(), columns, window, output)
     }
 
     fn copy(&self, from: &View, to: &View) -> Result {
