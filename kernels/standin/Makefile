@@ -8,7 +8,7 @@ DRIVER := $(patsubst %,$(OUT)/%.o,block driver memory)
 KERNELS := $(patsubst ../%.cu,$(OUT)/%.cu.o,$(wildcard ../*.cu))
 
 .PHONY: all
-all: $(OUT)/libcuda.so.1 $(OUT)/selftest
+all: $(OUT)/libcuda.so.1 $(OUT)/selftest $(OUT)/cublas/libcublas.so
 
 # cudarc asks for libcuda.so first. By that name it finds this library, on the path or already loaded, before a real one.
 $(OUT)/libcuda.so.1: $(DRIVER) $(KERNELS)
@@ -17,6 +17,10 @@ $(OUT)/libcuda.so.1: $(DRIVER) $(KERNELS)
 
 $(OUT)/selftest: selftest.cpp $(DRIVER)
 	$(CXX) $(CXXFLAGS) $(KERNEL_FLAGS) -o $@ $< $(DRIVER)
+
+$(OUT)/cublas/libcublas.so: cublas.cpp | $(OUT)/libcuda.so.1
+	mkdir -p $(@D)
+	$(CXX) $(CXXFLAGS) $(KERNEL_FLAGS) -MF $(OUT)/cublas.d -shared -Wl,-soname,libcublas.so -o $@ $< $(OUT)/libcuda.so.1
 
 $(OUT)/%.cu.o: ../%.cu
 	$(CXX) $(CXXFLAGS) $(KERNEL_FLAGS) -DSOURCE='"$<"' -c module.cpp -o $@
