@@ -37,7 +37,7 @@ struct Fused {
     INLINE void multiply(const Contraction&, const T* left, const T* right) {
         left += first_row();
         right += first_column();
-#pragma unroll 8
+#pragma unroll
         for (u32 step = 0; step < DEPTH; ++step) {
             Run across[COLUMNS / SQUARE];
 #pragma unroll

@@ -37,21 +37,25 @@ struct Tensor {
         return threadIdx.x / WARP % 4 * 32;
     }
 
-    // Sixteen lines by one instruction's steps: one left matrix, or two right ones in the even and the odd words.
-    static INLINE Fragment fragment(const T* slab, bool along_steps, u32 line, u32 step) {
+    // Sixteen lines by one instruction's steps: one left matrix, or two right ones. The words are four quarters of
+    // that, in the order in which the instruction wants them in neighbouring registers.
+    template <u32 SIDE>
+    static INLINE Fragment fragment(const Contraction& p, const T* slab, u32 line, u32 step) {
         u32 lane = threadIdx.x % WARP;
+        auto line_of = [&](u32 quarter) { return line + (SIDE == LEFT ? quarter % 2 : quarter / 2) * 8; };
+        auto step_of = [&](u32 quarter) { return step + (SIDE == LEFT ? quarter / 2 : quarter % 2) * (STRIDE / 2); };
         if constexpr (TURNS) {
             Fragment words;
 #pragma unroll
             for (u32 k = 0; k < 4; ++k) {
-                words.at[k] =
-                    round_to_tf32(slab[index(ROWS, false, line + lane / 4 + k % 2 * 8, step + lane % 4 + k / 2 * 4)]);
+                words.at[k] = round_to_tf32(slab[index(ROWS, false, line_of(k) + lane / 4, step_of(k) + lane % 4)]);
             }
             return words;
         } else {
-            line += lane / 8 % 2 * 8 + (along_steps ? lane % 8 : 0);
-            step += lane / 16 * 8 + (along_steps ? 0 : lane % 8);
-            return load_matrices(slab + index(ROWS, along_steps, line, step), !along_steps);
+            bool along_steps = p.factors[SIDE].along_steps;
+            u32 own_line = line_of(lane / 8) + (along_steps ? lane % 8 : 0);
+            u32 own_step = step_of(lane / 8) + (along_steps ? 0 : lane % 8);
+            return load_matrices(slab + index(ROWS, along_steps, own_line, own_step), !along_steps);
         }
     }
 
@@ -61,14 +65,14 @@ struct Tensor {
             Fragment across[2];
 #pragma unroll
             for (u32 j = 0; j < 2; ++j) {
-                across[j] = fragment(right, p.factors[RIGHT].along_steps, first_column() + j * 16, step);
+                across[j] = fragment<RIGHT>(p, right, first_column() + j * 16, step);
             }
 #pragma unroll
             for (u32 i = 0; i < 4; ++i) {
-                Fragment down = fragment(left, p.factors[LEFT].along_steps, first_row() + i * 16, step);
+                Fragment down = fragment<LEFT>(p, left, first_row() + i * 16, step);
 #pragma unroll
                 for (u32 j = 0; j < 4; ++j) {
-                    mma(Format(), sums[i][j], down, across[j / 2].at[j % 2], across[j / 2].at[j % 2 + 2]);
+                    mma(Format(), sums[i][j], down, across[j / 2].at[j % 2 * 2], across[j / 2].at[j % 2 * 2 + 1]);
                 }
             }
         }

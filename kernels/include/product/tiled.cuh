@@ -21,6 +21,21 @@ struct WordOf<u16> {
     using Type = u32;
 };
 
+// A loop's invariants are kept in registers, and those of all four ways to read both slabs do not fit. Whatever is
+// worked out from this number is worked out again in each turn.
+INLINE u32 fresh_thread_number() {
+    u32 number = threadIdx.x;
+#ifdef __CUDACC__
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(number));
+#endif
+    return number;
+}
+
+// Where the place of a line is kept. Threads that read every fourth or eighth place then use different banks.
+INLINE u32 spread(u32 line) {
+    return line ^ line / 8 % 8;
+}
+
 // One thread's share of a slab of `LINES` rows or columns, between global and shared memory.
 template <typename Engine, u32 LINES>
 struct Share {
@@ -59,8 +74,9 @@ struct Share {
 
         INLINE Start(u32 run) {
             constexpr u32 RUNS = (ALONG_STEPS ? Engine::DEPTH : LINES) / WIDTH;
-            u32 along = threadIdx.x % RUNS * WIDTH;
-            u32 across = threadIdx.x / RUNS + run * (THREADS / RUNS);
+            u32 thread = fresh_thread_number();
+            u32 along = thread % RUNS * WIDTH;
+            u32 across = thread / RUNS + run * (THREADS / RUNS);
             line = ALONG_STEPS ? across : along;
             step = ALONG_STEPS ? along : across;
         }
@@ -71,7 +87,7 @@ struct Share {
 #pragma unroll
         for (u32 run = 0; run < ELEMENTS / WIDTH; ++run) {
             Start<ALONG_STEPS, WIDTH> start(run);
-            Place line = lines[start.line];
+            Place line = lines[spread(start.line)];
             Place step = steps[start.step];
             bool inside = factor.holds(line.code + step.code);
             const T* source = static_cast<const T*>(factor.data) + (line.offset + step.offset);
@@ -255,7 +271,7 @@ INLINE void tiled(const Contraction& p) {
         Offsets<ROLES> batch = p.batch.offsets(tile.matrix);
         Place origin = p.factors[side].origin;
         i64 start = origin.offset + (side == LEFT ? batch.of[LEFT] : batch.of[RIGHT]);
-        lines.places[threadIdx.x] = {start + own.offset, origin.code + own.code};
+        lines.places[spread(threadIdx.x)] = {start + own.offset, origin.code + own.code};
     }
 
     // A part is a whole number of slabs, so only the last part can end inside one.
@@ -269,8 +285,9 @@ INLINE void tiled(const Contraction& p) {
         u32 entry = slab * DEPTH % TABLE;
         if (slab < slabs) {
             if (entry == 0) {
-                u32 side = threadIdx.x / TABLE;
-                u32 own = threadIdx.x % TABLE;
+                u32 thread = fresh_thread_number();
+                u32 side = thread / TABLE;
+                u32 own = thread % TABLE;
                 steps[side][own] = place_of(p.steps, first + u64(slab) * DEPTH + own, side);
                 __syncthreads();
             }
