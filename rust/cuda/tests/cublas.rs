@@ -35,8 +35,9 @@ fn large_products_agree_with_our_kernels() -> Result {
         let output = || matrices(gpu, dtype, [counts[0].max(counts[1]), rows, columns], turned[2]);
         let (theirs, ours) = (output()?, output()?);
         gemm(0.5, &a, &b, beta, &theirs)?;
-        // The same sums, backwards. cuBLAS takes no negative strides.
-        gemm(0.5, &a.flip(2)?, &b.flip(1)?, beta, &ours)?;
+        // The same sums, backwards. cuBLAS takes no negative strides, which a later cast would remove.
+        let wide = |factor: &Tensor, axis| factor.cast(dtype.widened())?.flip(axis);
+        gemm(0.5, &wide(&a, 2)?, &wide(&b, 1)?, beta, &ours)?;
         assert!(theirs.to_vec::<f64>()? == ours.to_vec::<f64>()?, "{case:?}");
         if let Some(standin) = &standin {
             // SAFETY: the stand-in exports a function of this type.
