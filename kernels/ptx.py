@@ -3,7 +3,9 @@
 
 import argparse
 import ctypes
+import hashlib
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -54,11 +56,37 @@ def architecture(source: Path) -> int:
     return OLDEST_ARCHITECTURE
 
 
+def options_for(source: Path) -> list[str]:
+    """NVRTC's options, but for the include path."""
+    return [f"--gpu-architecture=compute_{architecture(source)}", "--std=c++17", "-default-device"]
+
+
+def with_headers(source: Path) -> set[Path]:
+    """A file and all that it includes."""
+    headers = re.findall(r'^#include "(.+)"', source.read_text(), re.MULTILINE)
+    return {source}.union(*(with_headers(KERNELS / header) for header in headers))
+
+
+def stamp(source: Path) -> str:
+    """The first line of a source's PTX: a digest of all that it is built from.
+
+    The PTX itself cannot be compared, since NVRTC's output varies with addresses and with what it compiled before.
+    """
+    parts = [NVRTC, *options_for(source), *(path.read_text() for path in sorted(with_headers(source)))]
+    digest = hashlib.sha256("\0".join(parts).encode()).hexdigest()
+    return f"// Built from sources with digest {digest}\n"
+
+
+def is_fresh(source: Path) -> bool:
+    """Whether a source's PTX was built from it as it is now."""
+    return ptx_of(source).exists() and ptx_of(source).read_text().startswith(stamp(source))
+
+
 def compile_source(nvrtc: ctypes.CDLL, source: Path) -> str:
     """The PTX of one source. Warnings count as errors."""
     program = ctypes.c_void_p()
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), source.read_bytes(), source.name.encode(), 0, None, None)
-    options = [f"--gpu-architecture=compute_{architecture(source)}", "--std=c++17", "-default-device", f"-I{KERNELS}"]
+    options = [*options_for(source), f"-I{KERNELS}"]
     encoded = (ctypes.c_char_p * len(options))(*(option.encode() for option in options))
     status = nvrtc.nvrtcCompileProgram(program, len(options), encoded)
 
@@ -91,12 +119,11 @@ def assemble(source: Path, target: str) -> str:
 
 
 def build(sources: list[Path]) -> None:
-    """Rewrites the PTX that has changed."""
+    """Rewrites the PTX that is stale."""
     nvrtc = load_nvrtc()
     for source in sources:
-        ptx, path = compile_source(nvrtc, source), ptx_of(source)
-        if not path.exists() or path.read_text() != ptx:
-            path.write_text(ptx)
+        if not is_fresh(source):
+            ptx_of(source).write_text(stamp(source) + compile_source(nvrtc, source))
 
 
 def check(sources: list[Path]) -> None:
@@ -106,11 +133,10 @@ def check(sources: list[Path]) -> None:
         raise BuildError(f"there is no source for {', '.join(orphans)}")
     for requirement in ASSEMBLERS.values():
         installed(requirement)
-    nvrtc = load_nvrtc()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = []
         for source in sources:
-            if not ptx_of(source).exists() or ptx_of(source).read_text() != compile_source(nvrtc, source):
+            if not is_fresh(source):
                 raise BuildError(f"{ptx_of(source).name} is stale: run kernels/ptx.py")
             targets = [target for target in ASSEMBLERS if int(target.removeprefix("sm_")) >= architecture(source)]
             jobs += [pool.submit(assemble, source, target) for target in targets]
