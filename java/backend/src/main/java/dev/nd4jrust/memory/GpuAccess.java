@@ -42,9 +42,11 @@ public final class GpuAccess {
     public void run(int gpu, boolean writing, Runnable work) {
         lock();
         try {
+            Operand previous = null;
             for (Operand operand : operands) {
                 operand.onHost = staysOnHost(operand.residency);
-                operand.bring(gpu);
+                operand.bring(gpu, previous);
+                previous = operand;
             }
             try {
                 work.run();
@@ -142,8 +144,11 @@ public final class GpuAccess {
             return address - residency.hostAddress();
         }
 
-        private void bring(int gpu) {
-            if (onHost) {
+        /** An op in place names a range twice, and shared memory would be uploaded for each. */
+        private void bring(int gpu, Operand previous) {
+            if (previous != null && previous.residency == residency && previous.from == from && previous.to == to) {
+                address = previous.address;
+            } else if (onHost) {
                 residency.updateHost();
                 address = residency.hostAddress();
             } else {

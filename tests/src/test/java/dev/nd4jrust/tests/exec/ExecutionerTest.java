@@ -216,7 +216,7 @@ final class ExecutionerTest {
     @Test
     void theEnvironmentNamesTheBackend() {
         Properties environment = Nd4j.getExecutioner().getEnvironmentInformation();
-        assertEquals("CPU", environment.getProperty("backend"));
+        assertEquals(Nd4j.getEnvironment().isCPU() ? "CPU" : "CUDA", environment.getProperty("backend"));
         assertEquals("nd4j-rust", environment.getProperty("backend.name"));
         assertFalse(environment.getProperty("backend.device").isEmpty());
     }

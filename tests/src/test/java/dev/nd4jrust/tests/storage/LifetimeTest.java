@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.DoubleBuffer;
 import java.util.ArrayList;
@@ -56,6 +57,7 @@ final class LifetimeTest {
     @Test
     void aLimitIsMetByCollectingAndThenByAnError() {
         Environment environment = Nd4j.getEnvironment();
+        assumeTrue(environment.isCPU(), "a GPU's limit counts only arrays that it has used: see FullGpuTest");
         long limit = environment.getDeviceLimit(0);
         environment.setDeviceLimit(0, liveBytes() + 40 * MEBIBYTE);
         List<INDArray> held = new ArrayList<>();
