@@ -150,22 +150,22 @@ impl Contraction {
     /// Every turn of the axes names elements of the operands, but where a factor's bounds exclude it. Each element of
     /// the output is named once.
     pub(super) unsafe fn run(mut self, cuda: &Cuda) -> Result {
-        let (steps, batch) = (loops(&self.steps, RIGHT)?, loops(&self.batch, OUTPUT)?);
         let mut sides = [loops(&self.sides[LEFT], OUTPUT)?, loops(&self.sides[RIGHT], OUTPUT)?];
-        let outputs = batch.count() * sides[LEFT].count() * sides[RIGHT].count();
-        if outputs == 0 {
-            return Ok(());
-        }
         // Neighbouring threads store neighbouring columns, so the columns must be the output's faster side.
-        let (steps, batch) = if density(&sides[LEFT], OUTPUT) > density(&sides[RIGHT], OUTPUT) {
+        let exchanged = density(&sides[LEFT], OUTPUT) > density(&sides[RIGHT], OUTPUT);
+        if exchanged {
             self.factors.swap(LEFT, RIGHT);
             let all = self.sides.iter_mut().chain([&mut self.steps, &mut self.batch]);
             all.flatten().for_each(|axis| axis.strides.swap(LEFT, RIGHT));
             sides = [loops(&self.sides[RIGHT], OUTPUT)?, loops(&self.sides[LEFT], OUTPUT)?];
-            (loops(&self.steps, LEFT)?, loops(&self.batch, OUTPUT)?)
-        } else {
-            (steps, batch)
-        };
+        }
+        // The steps follow the factor that came as the right one, which in a convolution is the image.
+        let steps = loops(&self.steps, if exchanged { LEFT } else { RIGHT })?;
+        let batch = loops(&self.batch, OUTPUT)?;
+        let outputs = batch.count() * sides[LEFT].count() * sides[RIGHT].count();
+        if outputs == 0 {
+            return Ok(());
+        }
         let factors = [LEFT, RIGHT].map(|role| self.describe(role, &sides[role], &steps, &batch));
         let lengths = sides.each_ref().map(Loops::count);
         let problem = Problem {

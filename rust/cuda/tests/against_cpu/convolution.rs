@@ -6,10 +6,10 @@ use nd4j_core::{Result, WindowAxis};
 use nd4j_tensor::{Tensor, convolve, convolve_backward_input, convolve_backward_weights};
 
 use super::product::EXACT;
-use super::{Lie, On, agree, is_cuda, laid, sample};
+use super::{Lie, On, agree, is_cuda, laid, sample, scattered};
 
 /// For each spatial axis: its length, then the window's size, stride, dilation and padding.
-pub(super) type Geometry = &'static [[usize; 5]];
+pub(super) type Geometry<'a> = &'a [[usize; 5]];
 
 pub(super) const GEOMETRIES: [Geometry; 8] = [
     &[[6, 3, 1, 1, 1], [8, 3, 1, 1, 1]],
@@ -84,6 +84,31 @@ fn grouped_and_depthwise_convolutions() {
         for (j, channels) in [[2, 8, 7], [5, 1, 1], [3, 1, 2]].into_iter().enumerate() {
             check(F32, geometry, channels, FORMATS[(j + k) % 4]);
         }
+    }
+}
+
+/// Geometries of one to three axes in no pattern, each with four more numbers to choose other things by.
+pub(super) fn scattered_geometries() -> Vec<(Vec<[usize; 5]>, [usize; 4])> {
+    const CASES: usize = 60;
+    let mut numbers = scattered(CASES * 20, 0, 5040).into_iter();
+    let mut below = move |end: usize| numbers.next().unwrap() as usize % end;
+    let case = |_| {
+        let choices = [(); 4].map(|()| below(5040));
+        let rank = 1 + below(3);
+        let axis = |_| {
+            let (size, stride, dilation, padding) = (1 + below(3), 1 + below(4), 1 + below(3), below(3));
+            let shortest = ((size - 1) * dilation + 1).saturating_sub(2 * padding).max(1);
+            [shortest + below(12 / rank), size, stride, dilation, padding]
+        };
+        ((0..rank).map(axis).collect(), choices)
+    };
+    (0..CASES).map(case).collect()
+}
+
+#[test]
+fn convolutions_of_scattered_geometries() {
+    for (geometry, [groups, channels, filters, format]) in scattered_geometries() {
+        check(F32, &geometry, [1 + groups % 2, 1 + channels % 9, 1 + filters % 12], FORMATS[format % 4]);
     }
 }
 

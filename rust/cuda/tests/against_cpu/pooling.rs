@@ -4,7 +4,7 @@ use nd4j_core::DType::{self, F32, F64};
 use nd4j_core::fast::Pooling;
 use nd4j_tensor::{pool, pool_backward};
 
-use super::convolution::{FORMATS, Format, GEOMETRIES, Geometry, image, shapes};
+use super::convolution::{FORMATS, Format, GEOMETRIES, Geometry, image, scattered_geometries, shapes};
 use super::{agree, device, is_cuda};
 
 const FORMS: [Pooling; 3] =
@@ -37,6 +37,13 @@ fn every_form_in_every_format() {
             FORMATS.into_iter().for_each(|format| check(F32, how, geometry, [format; 2], -3.0));
             check(F64, how, geometry, [FORMATS[k % 4], FORMATS[(k + 1) % 4]], -3.0);
         }
+    }
+}
+
+#[test]
+fn pooling_of_scattered_geometries() {
+    for (geometry, [how, first, second, _]) in scattered_geometries() {
+        check(F32, FORMS[how % 3], &geometry, [FORMATS[first % 4], FORMATS[second % 4]], -3.0);
     }
 }
 
