@@ -42,8 +42,8 @@ final class Contestant implements AutoCloseable {
     }
 
     /**
-     * nd4j-native in each of the builds in the property {@code reference.builds}. Models also get passive OpenMP
-     * waits, since its two thread pools otherwise fight over the cores.
+     * nd4j-native in each of the builds in the property {@code reference.builds}, with and without passive OpenMP
+     * waits: its two thread pools can otherwise fight over the cores.
      */
     static List<Contestant> references(Group group) throws IOException {
         List<Contestant> all = new ArrayList<>();
@@ -51,9 +51,7 @@ final class Contestant implements AutoCloseable {
             String build = new File(jar).getName().replaceAll("^nd4j-native-.*-M[\\d.]+-|\\.jar$", "");
             String classPath = System.getProperty("reference.classpath") + File.pathSeparator + jar;
             all.add(new Contestant(build, classPath, group, Map.of()));
-            if (group.isOfModels()) {
-                all.add(new Contestant(build + ", passive", classPath, group, Map.of("OMP_WAIT_POLICY", "passive")));
-            }
+            all.add(new Contestant(build + ", passive", classPath, group, Map.of("OMP_WAIT_POLICY", "passive")));
         }
         return all;
     }
