@@ -10,7 +10,7 @@ pub(super) const OPS: &[Op] = &[
     op("stop_gradient", "x -> y", identity).also(&["StopGradient"]),
     op("identity_bp", "x, gradient -> x_gradient", identity_bp).also(&["LinearGrad"]),
     op("identity_n", "x, others... -> y, other_copies...", identity_n),
-    op("cast", "x; i: type? -> y", cast).also(&["Cast"]),
+    op("cast", "x; i: type?; d: type? -> y", cast).also(&["Cast"]),
     op("to_double", "x -> y", |call| cast_to(call, DType::F64)),
     op("to_float16", "x -> y", |call| cast_to(call, DType::F16)),
     op("to_float32", "x -> y", |call| cast_to(call, DType::F32)),
@@ -41,13 +41,11 @@ fn identity_n(call: &Call) -> Result<Planned> {
     call.plan_many(&specs, |copies| copies.iter().zip(call.inputs).try_for_each(|(copy, x)| copy.assign(x)))
 }
 
-/// `x` in the type whose code is `type`.
-///
-/// As on nd4j-native, a data-type argument does not name the type: with one and no code, the result is FLOAT.
+/// `x` in `type`, which is a data-type argument or else a type's code.
 fn cast(call: &Call) -> Result<Planned> {
-    match (call.ints, call.dtypes) {
-        ([], [_, ..]) => cast_to(call, DType::F32),
-        _ => cast_to(call, DType::from_code(call.int(0, "type")?)?),
+    match call.dtypes.first() {
+        Some(&dtype) => cast_to(call, dtype),
+        None => cast_to(call, DType::from_code(call.int(0, "type")?)?),
     }
 }
 

@@ -2,6 +2,7 @@ package dev.nd4jrust.tests.ops.records;
 
 import dev.nd4jrust.tests.ops.Records;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** Ops that change or report a shape or a type. */
 final class ShapeRecords extends Records {
@@ -40,6 +41,8 @@ final class ShapeRecords extends Records {
         op("identity_n").in(reals(grow(2), 3), integers(4));
         op("cast").in(reals(grow(2), 3).between(-99, 99).as(DataType.FLOAT)).ints(DataType.INT16.toInt());
         op("cast").in(integers(grow(5))).ints(DataType.BOOL.toInt());
+        op("cast").in(integers(grow(5))).types(DataType.DOUBLE)
+                .expectComposed(in -> new INDArray[] {in[0].castTo(DataType.DOUBLE)});
         op("cast").in(stringsOf("1")).ints(DataType.INT32.toInt()).refused("UTF8 cannot be cast");
         op("to_double").in(integers(grow(5)));
         op("to_float16").in(integers(grow(5)));
