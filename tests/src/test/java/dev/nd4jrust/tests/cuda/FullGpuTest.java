@@ -4,6 +4,7 @@ import static dev.nd4jrust.tests.cuda.Copies.counting;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.nd4j.linalg.indexing.NDArrayIndex.interval;
 
 import dev.nd4jrust.memory.GpuHeap;
 import dev.nd4jrust.memory.Gpus;
@@ -33,15 +34,26 @@ final class FullGpuTest {
     @Test
     void aFullGpuThrowsAndWorksAgainOnceArraysAreClosed() {
         List<INDArray> held = new ArrayList<>();
-        OutOfMemoryError error = assertThrows(OutOfMemoryError.class, () -> {
-            while (held.size() <= PARTS) {
-                held.add(onGpu(part));
-            }
-        });
+        OutOfMemoryError error = fill(held);
         assertTrue(error.getMessage().contains(part + " bytes on GPU " + gpu), error.getMessage());
         assertTrue(Nd4j.getEnvironment().getDeviceCouner(gpu) >= held.size() * part);
         held.forEach(INDArray::close);
         onGpu(part).close();
+    }
+
+    @Test
+    void anOpThatNeedsATemporaryThrowsUntilArraysAreDropped() {
+        INDArray x = onGpu(part + MEBIBYTE);
+        x.putScalar(0, 7);
+        // The two overlap, so the op first copies its input.
+        Runnable shift = () -> x.get(interval(MEBIBYTE, part + MEBIBYTE)).assign(x.get(interval(0, part)));
+        List<INDArray> held = new ArrayList<>();
+        fill(held);
+        assertThrows(OutOfMemoryError.class, shift::run);
+        held.clear();
+        shift.run();
+        assertEquals(7, x.get(interval(MEBIBYTE, MEBIBYTE + 1)).dup().getInt(0));
+        x.close();
     }
 
     @Test
@@ -55,6 +67,14 @@ final class FullGpuTest {
             Nd4j.getEnvironment().setDeviceLimit(gpu, 0);
         }
         assertEquals(8, x.addi(1).getDouble(7));
+    }
+
+    private OutOfMemoryError fill(List<INDArray> held) {
+        return assertThrows(OutOfMemoryError.class, () -> {
+            while (held.size() <= PARTS) {
+                held.add(onGpu(part));
+            }
+        });
     }
 
     private static INDArray onGpu(long bytes) {
