@@ -145,8 +145,18 @@ impl Frame<'_> {
                     if kind == INPUT && head & SHAPELESS != 0 {
                         arguments.shapeless_inputs.push(arguments.inputs.len());
                     }
-                    let tensor = Tensor::new(device, self.decode_view(gpu, head, &mut rest)?);
-                    if kind == OUTPUT { arguments.outputs.push(tensor) } else { arguments.inputs.push(tensor) }
+                    let words = rest;
+                    let tensor = Tensor::new(device, self.decode_view(head, &mut rest)?);
+                    if kind == OUTPUT {
+                        arguments.outputs.push(tensor)
+                    } else {
+                        arguments.inputs.push(tensor)
+                    }
+                    if let Some(gpu) = gpu
+                        && (kind == SCALAR || head & ON_HOST != 0)
+                    {
+                        self.send_last_input(gpu, kind, words, &mut arguments.inputs)?;
+                    }
                 }
                 INTS => arguments.ints.extend_from_slice(bytemuck::cast_slice(take(&mut rest, count)?)),
                 REALS => arguments.reals.extend_from_slice(bytemuck::cast_slice(take(&mut rest, count)?)),
@@ -162,8 +172,23 @@ impl Frame<'_> {
         Ok(())
     }
 
+    /// Replaces an input that lies on the host by a copy on the GPU. `words` follow its record's head.
+    ///
+    /// It is kept out of `decode_view`, where a second way to make the view would cost the CPU a copy of each.
+    #[inline(never)]
+    fn send_last_input(&self, gpu: &'static Cuda, kind: u8, words: &[usize], inputs: &mut [Tensor]) -> Result {
+        let input = inputs.last_mut().ok_or_else(|| invalid!("the call frame has an output on the host"))?;
+        let contents = match kind {
+            SCALAR => bytemuck::cast_slice(&words[..1]),
+            // SAFETY: whoever made this frame vouched for its buffers.
+            _ => unsafe { slice::from_raw_parts(words[0] as *const u8, words[1]) },
+        };
+        *input = Tensor::new(gpu, constant(gpu, contents, input)?);
+        Ok(())
+    }
+
     #[inline(always)]
-    fn decode_view(&self, gpu: Option<&'static Cuda>, head: usize, rest: &mut &[usize]) -> Result<View> {
+    fn decode_view(&self, head: usize, rest: &mut &[usize]) -> Result<View> {
         let dtype = DType::from_code(i64::from((head >> TYPE_SHIFT) as u8))?;
         let rank = head >> COUNT_SHIFT;
         let (address, bytes, layout) = if head & SHAPELESS != 0 {
@@ -175,15 +200,6 @@ impl Frame<'_> {
             let (shape, strides) = words[3..].split_at(rank);
             (words[0], words[1], Layout::new(shape, bytemuck::cast_slice(strides), words[2] as isize)?)
         };
-        if let Some(gpu) = gpu
-            && (head as u8 == SCALAR || head & ON_HOST != 0)
-        {
-            // SAFETY: a scalar lies in the frame, and whoever made the frame vouched for its buffers on the host.
-            let (contents, on_host) = unsafe {
-                (slice::from_raw_parts(address as *const u8, bytes), View::borrowed(address, bytes, dtype, layout)?)
-            };
-            return constant(gpu, contents, &on_host);
-        }
         // SAFETY: whoever made this frame vouched for its buffers, and a scalar lies in the frame itself and is an
         // input, which no op writes. The views go when `with_call` returns.
         unsafe { View::borrowed(address, bytes, dtype, layout) }
