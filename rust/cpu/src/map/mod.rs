@@ -1,5 +1,6 @@
 //! The `map` primitive. A program runs a tile at a time, one tight SIMD loop for each instruction.
 
+mod direct;
 mod functions;
 mod machine;
 
@@ -18,16 +19,15 @@ use crate::tile::{Tiling, store};
 
 pub(crate) fn map(program: &Program, inputs: &[&View], outputs: &[&View]) -> Result {
     check_outputs(program, outputs)?;
-    let schedule = Schedule::new(program, outputs[0].len());
-    Tiling::with(
-        outputs,
-        inputs,
-        |tiling| with_number!(program.compute(), T => run::<T>(&schedule, tiling, outputs.len())),
-    )
+    Tiling::with(outputs, inputs, |tiling| with_number!(program.compute(), T => run::<T>(program, tiling, outputs)))
 }
 
-fn run<T: Functions>(schedule: &Schedule, tiling: &Tiling, outputs: usize) -> Result {
-    let (outputs, inputs) = tiling.operands().split_at(outputs);
+fn run<T: Functions>(program: &Program, tiling: &Tiling, outputs: &[&View]) -> Result {
+    if outputs.len() == 1 && direct::run::<T>(program, tiling) {
+        return Ok(());
+    }
+    let schedule = Schedule::new(program, outputs[0].len());
+    let (outputs, inputs) = tiling.operands().split_at(outputs.len());
     let tile = tiling.tile(schedule.capacity::<T>());
     let divided_by_zero = AtomicBool::new(false);
     for_each_range(tiling.count(tile), schedule.grain(tile.len()), |numbers| {

@@ -129,6 +129,12 @@ impl<'a> Operand<'a> {
     /// The address of that tile, if it already is dense memory of type `dtype`.
     #[inline(always)]
     pub(crate) fn in_place(&self, dtype: DType, offset: isize, tile: Tile) -> Option<usize> {
-        (self.dtype == dtype && self.stored && self.origin.is_dense(tile)).then(|| self.at(offset).start)
+        (self.is_stored_as(dtype) && self.origin.is_dense(tile)).then(|| self.at(offset).start)
+    }
+
+    /// Whether the elements lie in memory, and have type `dtype`.
+    #[inline(always)]
+    pub(crate) fn is_stored_as(&self, dtype: DType) -> bool {
+        self.dtype == dtype && self.stored
     }
 }

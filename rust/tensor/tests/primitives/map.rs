@@ -35,6 +35,30 @@ fn a_formula_is_the_same_on_all_layouts() {
 }
 
 #[test]
+fn single_instructions_work_in_place_with_every_kind_of_operand() {
+    for (rows, columns) in [(1, 5), (3, 37), (70, 700)] {
+        let data = values(rows * columns, 1);
+        for shape in [[rows, columns], [1, columns], [rows, 1], [1, 1]] {
+            let others = values(shape[0] * shape[1], 2);
+            let other = |k: usize| others[k / columns % shape[0] * shape[1] + k % shape[1]];
+            let expected: Vec<_> =
+                (0..data.len()).map(|k| (other(k) - data[k] * other(k)).max(0.0) / 4.0 + 1.0).collect();
+            for dtype in [DType::F32, DType::F64] {
+                let y = &arranged(dtype, &shape, &others)[0];
+                for x in arranged(dtype, &[rows, columns], &data) {
+                    x.compute([&x, y], |[x, y]| x * y).unwrap();
+                    x.compute([&x, y], |[x, y]| y - x).unwrap();
+                    x.compute([&x], |[x]| x.max(0.0)).unwrap();
+                    x.compute([&x], |[x]| x / 4.0).unwrap();
+                    x.compute([&x], |[x]| 1.0 + x).unwrap();
+                    assert_eq!(read(&x), expected, "{x:?} and {y:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn every_cast_keeps_small_numbers() {
     let data: Vec<f64> = values(300, 1).iter().map(|value| value.abs()).collect();
     for from in DType::NUMERIC {
