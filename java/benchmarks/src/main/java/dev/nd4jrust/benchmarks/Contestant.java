@@ -28,8 +28,12 @@ final class Contestant implements AutoCloseable {
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(List.of("-cp", classPath, Worker.class.getName(), group.name()));
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
-        // These would stop OpenBLAS from choosing the best kernels for the processor.
+        // OpenBLAS gets the best kernels for the processor, whatever this shell says.
         builder.environment().keySet().removeAll(List.of("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"));
+        String kernels = System.getProperty("reference.openblas", "");
+        if (!kernels.isEmpty()) {
+            builder.environment().put("OPENBLAS_CORETYPE", kernels);
+        }
         builder.environment().putAll(settings);
         process = builder.start();
         commands = new PrintStream(process.getOutputStream(), true, StandardCharsets.UTF_8);

@@ -8,6 +8,8 @@ final class Timer {
     /** Short calls are timed in runs of about this long, so that the clock's own cost does not count. */
     private static final long SAMPLE_NANOS = 200_000;
     private static final int LEAST_SAMPLES = 5;
+    /** Compilation and the first touch of fresh memory can hold a call at a false plateau for several windows. */
+    private static final int LEAST_WARM_UP_WINDOWS = 10;
     private static final int MOST_WARM_UP_WINDOWS = 20;
     private static final int STEADY_WINDOWS = 2;
     private static final double IMPROVEMENT = 0.95;
@@ -24,7 +26,8 @@ final class Timer {
     double medianNanos() {
         double best = Double.POSITIVE_INFINITY;
         int steady = 0;
-        for (int window = 0; window < MOST_WARM_UP_WINDOWS && steady < STEADY_WINDOWS; window++) {
+        for (int window = 0; window < (steady < STEADY_WINDOWS ? MOST_WARM_UP_WINDOWS : LEAST_WARM_UP_WINDOWS);
+                window++) {
             double median = measure(windowNanos, 1);
             steady = median < IMPROVEMENT * best ? 0 : steady + 1;
             best = Math.min(best, median);
