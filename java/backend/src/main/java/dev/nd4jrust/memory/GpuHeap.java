@@ -50,7 +50,7 @@ public final class GpuHeap {
     long allocate(long bytes) {
         long address = tryAllocate(bytes);
         for (int retry = 0; address == 0 && retry < NativeHeap.RETRIES; retry++) {
-            NativeHeap.collectBefore(retry);
+            NativeHeap.collect();
             address = tryAllocate(bytes);
         }
         if (address == 0) {

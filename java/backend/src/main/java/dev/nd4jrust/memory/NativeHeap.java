@@ -17,7 +17,7 @@ import org.nd4j.nativeblas.RustMemory;
  * arrays hold. So a collection is asked for whenever the count has doubled since it was last at its lowest.
  */
 public final class NativeHeap {
-    static final Cleaner CLEANER = Cleaner.create();
+    static final Cleaner CLEANER = Cleaner.create(NativeHeap::newCleanerThread);
     static final int RETRIES = 8;
 
     private static final long MEBIBYTE = 1 << 20;
@@ -37,8 +37,10 @@ public final class NativeHeap {
             Gpus.IN_USE ? Math.max(FREE_GROWTH, Machine.MEMORY_BYTES / 8) : FREE_GROWTH;
 
     private static final long CLEANER_WAIT_MILLIS = 100;
+    private static final int MOST_CLEANER_POLLS = 1000;
     private static final AtomicLong LIVE_BYTES = new AtomicLong();
 
+    private static volatile Thread cleanerThread;
     private static volatile long lowestBytes;
     private static volatile long limit = configuredLimit();
 
@@ -73,7 +75,7 @@ public final class NativeHeap {
         }
         long address = tryAllocate(bytes, zeroed);
         for (int retry = 0; address == 0 && retry < RETRIES && allows(bytes); retry++) {
-            collectBefore(retry);
+            collect();
             address = tryAllocate(bytes, zeroed);
         }
         if (address == 0) {
@@ -82,13 +84,6 @@ public final class NativeHeap {
                     "Cannot allocate " + bytes + " bytes off the heap: " + liveBytes() + " are in use" + bound);
         }
         return address;
-    }
-
-    /** Makes room for one of the {@link #RETRIES} of an allocation. */
-    static void collectBefore(int retry) {
-        collect();
-        // The cleaner's thread may still be freeing what the collection found.
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(retry * retry));
     }
 
     static void free(long address, long bytes) {
@@ -125,15 +120,31 @@ public final class NativeHeap {
 
     private static synchronized void collectIfGrown() {
         if (hasGrown()) {
-            collect();
+            startCleaning();
         }
     }
 
     /**
-     * Collects, and waits until the cleaner has begun on what was found, so that the memory can be used again. Rust
-     * calls it by name when an op cannot allocate.
+     * Collects, and waits until the cleaner has freed all that was found. Rust calls it by name when an op cannot
+     * allocate.
      */
-    private static void collect() {
+    static void collect() {
+        startCleaning();
+        int polls = 0;
+        do {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        } while (cleanerThread.getState() != Thread.State.TIMED_WAITING && ++polls < MOST_CLEANER_POLLS);
+    }
+
+    /** The cleaner waits with a timeout only when its queue is empty, which {@link #collect} watches for. */
+    private static Thread newCleanerThread(Runnable work) {
+        cleanerThread = new Thread(null, work, "nd4j-rust-cleaner", 0, false);
+        cleanerThread.setContextClassLoader(null);
+        return cleanerThread;
+    }
+
+    /** Collects, and waits until the cleaner has begun on what was found, so that the memory can be used again. */
+    private static void startCleaning() {
         CountDownLatch cleaning = new CountDownLatch(1);
         CLEANER.register(new Object(), cleaning::countDown);
         System.gc();
