@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Result, bail, ensure, invalid};
+use crate::{Error, Result, bail, ensure, invalid};
 
 /// A shape or a list of axes. Usual ranks need no allocation.
 pub type Dims = SmallVec<[usize; 6]>;
@@ -26,12 +26,25 @@ impl Clone for Layout {
     }
 }
 
-/// The number of elements in `shape`, or an error if strides for it would overflow.
+/// NumPy's limit. It is twice libnd4j's, so an op may split every axis of any array that nd4j-native takes.
+const MOST_AXES: usize = 64;
+
+/// The number of elements in `shape`, or an error if it has too many axes or strides for it would overflow.
 #[inline]
 pub fn element_count(shape: &[usize]) -> Result<usize> {
     let bound = shape.iter().try_fold(1usize, |count, &length| count.checked_mul(length.max(1)));
-    ensure!(bound.is_some_and(|count| count < 1 << 59), "shape {shape:?} has too many elements");
+    if shape.len() > MOST_AXES || bound.is_none_or(|count| count >= 1 << 59) {
+        return Err(too_large(shape));
+    }
     Ok(shape.iter().product())
+}
+
+#[cold]
+fn too_large(shape: &[usize]) -> Error {
+    if shape.len() > MOST_AXES {
+        return invalid!("a shape has rank {}: the limit is {MOST_AXES}", shape.len());
+    }
+    invalid!("shape {shape:?} has too many elements")
 }
 
 /// A copy of a short list. A call to `memcpy`, and reading back what it wrote, would take several times as long.
@@ -343,5 +356,6 @@ mod tests {
         assert!(matrix.permute(&[0, 0]).is_err());
         assert!(matrix.broadcast_to(&[2, 4]).is_err());
         assert!(Layout::row_major(&[1 << 40, 0, 1 << 40]).is_err());
+        assert!(Layout::row_major(&[1; 64]).is_ok() && Layout::row_major(&[1; 65]).is_err());
     }
 }
