@@ -54,6 +54,11 @@ pub trait Device: SpatialPaths + NetworkPaths + Send + Sync {
     /// A line that tells a user what computes, such as `CPU (AVX-512, 8 threads)`.
     fn describe(&self) -> String;
 
+    /// The GPU's number, or `None` for the CPU.
+    fn gpu(&self) -> Option<usize> {
+        None
+    }
+
     /// The address of `bytes` new bytes with unspecified contents, aligned for any element.
     fn allocate(&self, bytes: usize) -> Result<usize>;
 

@@ -14,6 +14,7 @@ mod reclaim;
 mod scalar;
 pub mod unfolding;
 mod view;
+pub mod watch;
 mod window;
 
 pub use device::{Combine, Device, Reduction, ScanOrder, Scanned};

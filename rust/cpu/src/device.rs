@@ -2,6 +2,7 @@
 
 use nd4j_core::expr::Program;
 use nd4j_core::operands::transfer_address;
+use nd4j_core::watch::{Place, watcher};
 use nd4j_core::{Combine, Device, Reduction, Result, ScanOrder, Scanned, View, WindowAxis};
 
 use crate::{Cpu, memory, pool, simd};
@@ -12,10 +13,17 @@ impl Device for Cpu {
     }
 
     fn allocate(&self, bytes: usize) -> Result<usize> {
-        memory::allocate(bytes)
+        let address = memory::allocate(bytes)?;
+        if let Some(watcher) = watcher() {
+            watcher.allocated(Place { gpu: None, address }, bytes);
+        }
+        Ok(address)
     }
 
     unsafe fn free(&self, address: usize, bytes: usize) {
+        if let Some(watcher) = watcher() {
+            watcher.freeing(Place { gpu: None, address }, bytes);
+        }
         // SAFETY: the caller makes the same promise.
         unsafe { memory::free(address, bytes) }
     }

@@ -1,6 +1,7 @@
 //! The [`Device`] trait's methods, each handed to its module.
 
 use nd4j_core::expr::Program;
+use nd4j_core::watch::{Place, Transfer, watcher};
 use nd4j_core::{Combine, Device, Reduction, Result, ScanOrder, Scanned, View, WindowAxis, operands, unfolding};
 
 use crate::Cuda;
@@ -10,6 +11,10 @@ impl Device for Cuda {
         let (major, minor) = (self.capability / 10, self.capability % 10);
         let Cuda { ordinal, name, multiprocessors, .. } = self;
         format!("CUDA device {ordinal} ({name}, compute capability {major}.{minor}, {multiprocessors} multiprocessors)")
+    }
+
+    fn gpu(&self) -> Option<usize> {
+        Some(self.ordinal)
     }
 
     fn gemm(&self, alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result {
@@ -29,10 +34,17 @@ impl Device for Cuda {
     }
 
     fn allocate(&self, bytes: usize) -> Result<usize> {
-        self.take_block(bytes)
+        let address = self.take_block(bytes)?;
+        if let Some(watcher) = watcher() {
+            watcher.allocated(Place { gpu: self.gpu(), address }, bytes);
+        }
+        Ok(address)
     }
 
     unsafe fn free(&self, address: usize, bytes: usize) {
+        if let Some(watcher) = watcher() {
+            watcher.freeing(Place { gpu: self.gpu(), address }, bytes);
+        }
         // SAFETY: the caller makes the same promise. Freeing fails only once the context is broken, which the next
         // call reports.
         _ = unsafe { self.return_block(address, bytes) };
@@ -40,14 +52,16 @@ impl Device for Cuda {
 
     fn upload_at(&self, bytes: &[u8], to: &View, first: usize) -> Result {
         let Some(address) = operands::transfer_address(to, first, bytes.len())? else { return Ok(()) };
+        let (from, to) = (Place { gpu: None, address: bytes.as_ptr() as usize }, Place { gpu: self.gpu(), address });
         // SAFETY: the view has this many dense bytes from the address.
-        unsafe { self.write_bytes(bytes, address) }
+        Transfer { device: self, from, to, bytes: bytes.len() }.run(|| unsafe { self.write_bytes(bytes, address) })
     }
 
     fn download_at(&self, from: &View, first: usize, bytes: &mut [u8]) -> Result {
         let Some(address) = operands::transfer_address(from, first, bytes.len())? else { return Ok(()) };
+        let (from, to) = (Place { gpu: self.gpu(), address }, Place { gpu: None, address: bytes.as_ptr() as usize });
         // SAFETY: the view has this many dense bytes from the address.
-        unsafe { self.read_bytes(address, bytes) }
+        Transfer { device: self, from, to, bytes: bytes.len() }.run(|| unsafe { self.read_bytes(address, bytes) })
     }
 
     fn synchronise(&self) -> Result {

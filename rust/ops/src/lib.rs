@@ -10,6 +10,7 @@ mod call;
 mod plan;
 mod registry;
 mod signature;
+mod watched;
 
 mod codec;
 mod elementwise;

@@ -56,13 +56,21 @@ impl Op {
     /// Runs the op into the call's outputs.
     #[inline]
     pub fn execute(&self, call: &Call) -> Result {
+        match nd4j_core::watch::watcher() {
+            Some(_) => crate::watched::execute(self, call),
+            None => self.execute_unwatched(call),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn execute_unwatched(&self, call: &Call) -> Result {
         (self.function)(call).map(drop).map_err(|cause| Error::InOp { op: self.name, cause: Box::new(cause) })
     }
 
     /// The outputs that the call needs.
     pub fn output_specs(&self, call: &Call) -> Result<Vec<Spec>> {
         let specs = std::cell::RefCell::default();
-        self.execute(&Call { query: Some(&specs), ..*call })?;
+        self.execute_unwatched(&Call { query: Some(&specs), ..*call })?;
         Ok(specs.into_inner())
     }
 }

@@ -111,6 +111,15 @@ pub fn numbered(family: Family, number: usize) -> Result<&'static Op> {
     op.ok_or_else(|| invalid!("there is no op number {number} in the family {family:?}"))
 }
 
+/// Whether `op` is a row of one of the families that reduce.
+pub(crate) fn is_numbered_reduction(op: &Op) -> bool {
+    use Family::*;
+    [ReduceSame, ReduceFloat, ReduceBool, ReduceLong, Reduce3, IndexReduce, SummaryStats]
+        .into_iter()
+        .flat_map(|family| family.rows().iter().flat_map(move |(number, _)| numbered(family, *number)))
+        .any(|reduction| std::ptr::eq(reduction, op))
+}
+
 fn by_number(family: Family) -> Vec<Option<&'static Op>> {
     let mut table = Vec::new();
     for (number, op) in family.rows() {
