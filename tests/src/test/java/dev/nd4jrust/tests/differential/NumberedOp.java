@@ -37,6 +37,7 @@ final class NumberedOp implements Serializable {
     private transient boolean zeros = true;
     private transient boolean nonFinite;
     private transient boolean large = true;
+    private transient double costExponent = 1;
     private transient DoubleBinaryOperator formula;
 
     /** How an op's operands relate. */
@@ -101,6 +102,12 @@ final class NumberedOp implements Serializable {
         return this;
     }
 
+    /** For an op that meets every slice of x with every slice of y, as a matrix product does. */
+    NumberedOp onAllPairs() {
+        costExponent = 1.5;
+        return smallOnly();
+    }
+
     /** Takes the expected values from a formula in x and y, where nd4j-native is wrong. Not for reductions. */
     NumberedOp expect(DoubleBinaryOperator right) {
         formula = right;
@@ -115,6 +122,10 @@ final class NumberedOp implements Serializable {
         return types;
     }
 
+    double costExponent() {
+        return costExponent;
+    }
+
     boolean runsLarge() {
         return large && types.contains(DataType.FLOAT);
     }
@@ -126,10 +137,19 @@ final class NumberedOp implements Serializable {
     /** Draws x and y. */
     List<Values> operands(DataType type, long[] shape, int[] axes) {
         Random random = new Random(1);
-        long[] second = kind == Kind.BROADCAST ? Arrays.stream(axes).mapToLong(axis -> shape[axis]).toArray() : shape;
         return List.of(
                 Values.tabulate(type, shape, index -> draw(type, random)),
-                Values.tabulate(type, second, index -> draw(type, random)));
+                Values.tabulate(type, shapeOfY(shape, axes), index -> draw(type, random)));
+    }
+
+    long[] shapeOfY(long[] shape, int[] axes) {
+        return kind == Kind.BROADCAST ? Arrays.stream(axes).mapToLong(axis -> shape[axis]).toArray() : shape;
+    }
+
+    /** Makes the op, with a new z unless the executioner makes that. */
+    Op build(INDArray x, INDArray y, int[] axes) {
+        INDArray z = kind == Kind.REDUCTION ? null : Nd4j.create(givesBool ? DataType.BOOL : x.dataType(), x.shape());
+        return builder.build(x, y, z, axes.clone());
     }
 
     private double draw(DataType type, Random random) {

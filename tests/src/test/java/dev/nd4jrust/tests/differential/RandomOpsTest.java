@@ -1,8 +1,5 @@
 package dev.nd4jrust.tests.differential;
 
-import static dev.nd4jrust.tests.differential.OpBuilder.Slot.X;
-import static dev.nd4jrust.tests.differential.OpBuilder.Slot.Y;
-import static dev.nd4jrust.tests.differential.OpBuilder.Slot.Z;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -14,9 +11,7 @@ import dev.nd4jrust.tests.reference.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
@@ -37,33 +32,10 @@ final class RandomOpsTest {
     /** Even and odd lengths, since normal draws come in pairs, and one that needs threads. */
     private static final long[][] SHAPES = {{4, 6}, {3, 5}, LARGE};
 
-    private final Map<String, OpBuilder> ops = new LinkedHashMap<>();
-
     @TestFactory
     Stream<DynamicNode> numberedOps() {
-        add("UniformDistribution", Z, -1.0, 3.0);
-        add("GaussianDistribution", Z, 1.0, 2.0);
-        add("GaussianDistribution", Z, X, 2.0);
-        add("LogNormalDistribution", Z, 0.5, 0.25);
-        add("LogNormalDistribution", Z, X, 0.25);
-        add("TruncatedNormalDistribution", Z, 1.0, 2.0);
-        add("BernoulliDistribution", Z, 0.25);
-        add("BernoulliDistribution", Z, X);
-        add("BinomialDistribution", Z, 5, 0.25);
-        add("BinomialDistributionEx", Z, 5L, 0.25);
-        add("BinomialDistributionEx", Z, 5L, X);
-        add("DropOut", X, Z, 0.75);
-        add("DropOutInverted", X, Z, 0.75);
-        add("AlphaDropOut", X, Z, 0.75, 1.5, -1.75, 0.25);
-        add("ProbablisticMerge", X, Y, Z, 0.25);
-        add("Linspace", Z, -1.0, 3.0);
-        ops.put("ExponentialDistribution", ByNumber.random(13, 1.5));
-        ops.put("ExponentialDistributionInv", ByNumber.random(14, 1.5));
-        // Below a count of 1, nd4j-native gives the probability 1 in place of 0.
-        ops.put("PoissonDistribution", (x, y, z, axes) -> ByNumber.randomOfX(15, 2.5).build(y.mul(3), y, z, axes));
-        ops.put("GammaDistribution", ByNumber.randomOfX(16, 2.5, 1.5));
-        return ops.entrySet().stream().flatMap(op -> Stream.of(DataType.FLOAT, DataType.DOUBLE).map(type ->
-                dynamicTest(op.getKey() + " " + type, () -> assertDrawsAlike(op.getValue(), type))));
+        return new RandomTable().ops().entrySet().stream().flatMap(op -> Stream.of(DataType.FLOAT, DataType.DOUBLE)
+                .map(type -> dynamicTest(op.getKey() + " " + type, () -> assertDrawsAlike(op.getValue(), type))));
     }
 
     /** nd4j-native gives infinity here. */
@@ -109,10 +81,6 @@ final class RandomOpsTest {
                     Values.ofIntegers(DataType.INT64, new long[] {integers.length}, integers),
                     Values.ofReals(DataType.DOUBLE, new long[] {reals.length}, reals));
         });
-    }
-
-    private void add(String className, Object... arguments) {
-        ops.put(className + Arrays.toString(arguments), OpBuilder.constructor("random.impl." + className, arguments));
     }
 
     private static void assertDrawsAlike(OpBuilder builder, DataType type) {

@@ -78,7 +78,7 @@ final class ReductionTable extends Table {
         for (String name : List.of("ManhattanDistance", "EuclideanDistance", "CosineSimilarity", "CosineDistance",
                 "Dot", "HammingDistance")) {
             op("reduce3." + name, X, Y, AXES).nonZero();
-            op("reduce3." + name, X, Y, ALL_PAIRS, AXES).nonZero().smallOnly();
+            op("reduce3." + name, X, Y, ALL_PAIRS, AXES).nonZero().onAllPairs();
         }
         op("reduce3.JaccardDistance", X, Y, AXES).positive();
         op("reduce3.EqualsWithEps", X, Y, 0.6, AXES).positive();

@@ -3,10 +3,12 @@ package dev.nd4jrust.tests.ops;
 import dev.nd4jrust.tests.reference.Agreement;
 import dev.nd4jrust.tests.reference.Layout;
 import dev.nd4jrust.tests.reference.Values;
+import dev.nd4jrust.tests.sweep.Job;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
+import org.apache.commons.lang3.ArrayUtils;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.DynamicCustomOp;
@@ -54,6 +56,13 @@ final class OpCall implements Serializable {
     /** Runs the call, with no check of its own. */
     List<Values> runUnchecked() {
         return Values.ofAll(execute(build(createInputs(input -> Layout.C_ORDER))));
+    }
+
+    /** Runs the call once, which gives it the outputs that every later run overwrites. */
+    Job.Call repeatable() {
+        INDArray[] arrays = createInputs(input -> Layout.C_ORDER);
+        DynamicCustomOp op = build(arrays);
+        return new Job.Call(() -> Nd4j.exec(op), ArrayUtils.addAll(arrays, execute(op)));
     }
 
     List<Values> run() {

@@ -49,6 +49,7 @@ public final class OpRecord {
     boolean broadcastable;
     boolean shapesOnly;
     double toleranceFactor = 1;
+    double costExponent = 1;
 
     private final List<OpRecord> family;
     private OpCall.Arguments arguments = new OpCall.Arguments();
@@ -150,6 +151,12 @@ public final class OpRecord {
         return this;
     }
 
+    /** Tells the sweep that the work grows as this power of the number of elements: 1.5 for a matrix product. */
+    public OpRecord costExponent(double exponent) {
+        costExponent = exponent;
+        return this;
+    }
+
     /** Multiplies the tolerances, for an ill-conditioned op. Say why in a comment. */
     public OpRecord toleranceTimes(double factor) {
         toleranceFactor = factor;
@@ -246,6 +253,7 @@ public final class OpRecord {
         record.floatTypes = floatTypes;
         record.broadcastable = broadcastable;
         record.largeScale = largeScale;
+        record.costExponent = costExponent;
         record.skipped.addAll(skipped);
         return record;
     }

@@ -20,10 +20,12 @@ import java.util.Objects;
  * assertAgree("mul", Reference.call(task), task.run());
  * }</pre>
  *
- * <p>The system property {@code reference.classpath} gives the child's class path: these tests and nd4j-native.
+ * <p>The system property {@code reference.classpath} gives the child's class path: these tests and nd4j-native. The
+ * child is made to start quickly and to use one thread, unless {@code reference.timed} asks for its full speed.
  */
 public final class Reference {
-    private static final int TIMEOUT_MILLIS = 300_000;
+    private static final boolean TIMED = Boolean.getBoolean("reference.timed");
+    private static final int TIMEOUT_MILLIS = TIMED ? 15_000 : 300_000;
 
     private static Reference current;
 
@@ -48,14 +50,16 @@ public final class Reference {
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                     "-Xmx1g",
                     "-XX:+UseSerialGC",
-                    "-XX:TieredStopAtLevel=1",
+                    "-XX:TieredStopAtLevel=" + (TIMED ? 4 : 1),
                     "-XX:+SuppressFatalErrorMessage",
                     "-XX:-CreateCoredumpOnCrash",
                     "-cp",
                     classPath,
                     ReferenceServer.class.getName(),
                     Integer.toString(server.getLocalPort()));
-            builder.environment().put("OMP_NUM_THREADS", "1");
+            if (!TIMED) {
+                builder.environment().put("OMP_NUM_THREADS", "1");
+            }
             builder.redirectOutput(ProcessBuilder.Redirect.DISCARD).redirectError(ProcessBuilder.Redirect.INHERIT);
             process = builder.start();
             server.setSoTimeout(TIMEOUT_MILLIS);
@@ -67,23 +71,25 @@ public final class Reference {
 
     /** Runs a task on nd4j-native. Throws {@link IllegalStateException} if it throws there, or ends that JVM. */
     public static synchronized <T> T call(Task<T> task) {
-        Object reply;
-        try {
-            reply = exchange(task);
-        } catch (IOException first) {
-            // An earlier task may have corrupted the heap, so only a fresh JVM's death counts against this one.
-            try {
-                reply = exchange(task);
-            } catch (IOException second) {
-                throw new IllegalStateException("nd4j-native's JVM gave no answer: " + second, second);
-            }
-        }
+        // An earlier task may have corrupted the heap, so only a fresh JVM's death fails a test.
+        Object reply = exchange(task, TIMED ? 1 : 2);
         if (reply instanceof Throwable) {
             throw new IllegalStateException("nd4j-native threw " + reply, (Throwable) reply);
         }
         @SuppressWarnings("unchecked")
         T result = (T) reply;
         return result;
+    }
+
+    private static Object exchange(Task<?> task, int attempts) {
+        try {
+            return exchange(task);
+        } catch (IOException lost) {
+            if (attempts == 1) {
+                throw new IllegalStateException("nd4j-native's JVM gave no answer: " + lost, lost);
+            }
+            return exchange(task, attempts - 1);
+        }
     }
 
     private static Object exchange(Task<?> task) throws IOException {
