@@ -9,14 +9,13 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
 
-/** The routines of BLAS levels 1 and 2, which are not ops. */
+/** The routines of BLAS levels 1 and 2, but for trsv and tpmv, which nd4j-api gives OpenBLAS a wrong order for. */
 final class BlasSubjects {
     private static final int SMALL_ORDER = 16;
     private static final int VECTOR_SCALE = 8_191;
     private static final int MATRIX_SCALE = 23;
-    private static final int BAND_SCALE = 1_023;
-    /** The diagonals of a band, beside the main one. */
-    private static final int BAND_WIDTH = 8;
+    /** The diagonals of a general band, on each side of the main one. */
+    private static final int BAND_WIDTH = 4;
     /** Keeps what a routine updates in place from overflowing, however often it is repeated. */
     private static final double TINY = 1e-6;
 
@@ -57,20 +56,18 @@ final class BlasSubjects {
         add("syr", Storage.FULL, (a, x, y) -> level2().syr('f', 'U', a.rows(), TINY, x, a));
         add("syr2", Storage.FULL, (a, x, y) -> level2().syr2('f', 'U', TINY, x, y, a));
         add("trmv", Storage.FULL, (a, x, y) -> level2().trmv('f', 'U', 'N', 'U', a, x));
-        add("trsv", Storage.FULL, (a, x, y) -> level2().trsv('f', 'U', 'N', 'U', a, x));
         add("spmv", Storage.PACKED, (a, x, y) -> level2().spmv('f', 'U', 1, a, x, 0, y));
         add("spr", Storage.PACKED, (a, x, y) -> level2().spr('f', 'U', TINY, x, a));
         add("spr2", Storage.PACKED, (a, x, y) -> level2().spr2('f', 'U', TINY, x, y, a));
-        add("tpmv", Storage.PACKED, (a, x, y) -> level2().tpmv('f', 'U', 'N', 'U', a, x));
         add("tpsv", Storage.PACKED, (a, x, y) -> level2().tpsv('f', 'U', 'N', 'U', a, x));
-        add("gbmv", Storage.BAND, (a, x, y) -> level2().gbmv('f', 'N', BAND_WIDTH / 2, BAND_WIDTH / 2, 1, a, x, 0, y));
+        add("gbmv", Storage.FULL, (a, x, y) -> level2().gbmv('f', 'N', BAND_WIDTH, BAND_WIDTH, 1, a, x, 0, y));
         add("sbmv", Storage.BAND, (a, x, y) -> level2().sbmv('f', 'U', 1, a, x, 0, y));
         add("tbmv", Storage.BAND, (a, x, y) -> level2().tbmv('f', 'U', 'N', 'U', a, x));
         add("tbsv", Storage.BAND, (a, x, y) -> level2().tbsv('f', 'U', 'N', 'U', a, x));
     }
 
     private void add(String name, Storage storage, Routine routine) {
-        int largeScale = storage == Storage.NONE ? VECTOR_SCALE : storage == Storage.BAND ? BAND_SCALE : MATRIX_SCALE;
+        int largeScale = storage == Storage.NONE ? VECTOR_SCALE : MATRIX_SCALE;
         for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE)) {
             subjects.add(new Subject("BLAS: " + name + " " + type, largeScale, 1, scale -> () -> {
                 long order = (long) SMALL_ORDER * scale;
@@ -89,7 +86,8 @@ final class BlasSubjects {
             case PACKED:
                 return Nd4j.rand(type, order * (order + 1) / 2).muli(TINY);
             case BAND:
-                return Nd4j.rand(type, 'f', new long[] {BAND_WIDTH + 1, order}).muli(TINY);
+                // nd4j-api takes a symmetric or triangular band to be as wide as it is long.
+                return Nd4j.rand(type, 'f', new long[] {order + 1, order}).muli(TINY);
             default:
                 return null;
         }
