@@ -145,17 +145,21 @@ def check(sources: list[Path]) -> None:
 
 
 def lint(fix: bool) -> None:
-    """Runs clang-format on the C++, and ruff and mypy on this file."""
+    """Runs clang-format on the C++, and ruff and mypy on all the Python of the repository."""
     tools = installed(*LINTERS)
     files = [path for suffix in ("cu", "cuh", "cpp", "h") for path in KERNELS.rglob(f"*.{suffix}")]
     cpp = [str(path) for path in files if BUILD not in path.parents]
+    python = [__file__, str(KERNELS.parent / "java/benchmarks/pytorch")]
+    settings = str(KERNELS / "pyproject.toml")
+    ruff = [str(tools / "bin/ruff"), "--config", settings, "--quiet"]
     commands = [
         [str(tools / "clang_format/data/bin/clang-format"), *(["-i"] if fix else ["--dry-run", "--Werror"]), *cpp],
-        [str(tools / "bin/ruff"), "format", "--quiet", *([] if fix else ["--check"]), __file__],
+        [*ruff, "format", *([] if fix else ["--check"]), *python],
     ]
     if not fix:
-        commands.append([str(tools / "bin/ruff"), "check", "--quiet", __file__])
-        commands.append([sys.executable, "-m", "mypy", "--strict", "--cache-dir", str(BUILD / "mypy"), __file__])
+        commands.append([*ruff, "check", *python])
+        mypy = [sys.executable, "-m", "mypy", "--config-file", settings, "--cache-dir", str(BUILD / "mypy")]
+        commands.append([*mypy, *python])
     for command in commands:
         if subprocess.run(command, env={**os.environ, "PYTHONPATH": str(tools)}).returncode != 0:
             raise BuildError("a linter found faults; kernels/ptx.py --format mends those of layout")

@@ -1,11 +1,9 @@
 package dev.nd4jrust.benchmarks;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -17,12 +15,6 @@ import org.nd4j.linalg.ops.transforms.Transforms;
 final class ArrayWorkloads {
     private static final int SMALL = 12;
     private static final int LARGE = 2000;
-
-    /** Each is rows, depth and columns. */
-    private static final int[][] PRODUCTS = {
-        {16, 16, 16}, {64, 64, 64}, {256, 256, 256}, {1000, 1000, 1000},
-        {1, 1000, 1000}, {4000, 500, 16}, {32, 4000, 32},
-    };
 
     private ArrayWorkloads() {
     }
@@ -36,7 +28,7 @@ final class ArrayWorkloads {
                 on.one("reshape", x -> x.reshape(SMALL / 2, 2 * SMALL)),
                 on.one("dup", INDArray::dup),
                 on.one("getDouble", x -> x.getDouble(3, 4)),
-                on.one("putScalar", x -> x.putScalar(3, 4, 1.5)),
+                new Workload("putScalar", ArrayWorkloads::putScalar),
                 on.two("add", INDArray::add),
                 on.two("addi", INDArray::addi),
                 on.withVector("addRowVector", INDArray::addRowVector),
@@ -74,46 +66,24 @@ final class ArrayWorkloads {
                 on.one("transposed copy", x -> x.transpose().dup('c')),
                 new Workload("gather of rows", ArrayWorkloads::gather),
                 new Workload("sort of 1M", ArrayWorkloads::sort),
-                on.one("rand", x -> Nd4j.rand(DataType.FLOAT, LARGE, LARGE)),
-                on.one("randn", x -> Nd4j.randn(DataType.FLOAT, LARGE, LARGE)));
+                new Workload("rand", () -> () -> Nd4j.rand(DataType.FLOAT, LARGE, LARGE)),
+                new Workload("randn", () -> () -> Nd4j.randn(DataType.FLOAT, LARGE, LARGE)));
     }
 
-    static List<Workload> products() {
-        List<Workload> rows = new ArrayList<>();
-        for (DataType type : List.of(DataType.FLOAT, DataType.DOUBLE)) {
-            for (int[] sizes : PRODUCTS) {
-                rows.add(product(type, sizes[0], sizes[1], sizes[2]));
-            }
-        }
-        return rows;
-    }
-
-    private static Workload product(DataType type, int rows, int depth, int columns) {
-        return new Workload(String.format("%s %dx%d by %dx%d", type, rows, depth, depth, columns), () -> {
-            INDArray left = operand(1, rows, depth).castTo(type);
-            INDArray right = operand(2, depth, columns).castTo(type);
-            return () -> left.mmul(right);
-        });
+    private static Workload.Call putScalar() {
+        INDArray x = Operands.positive(1, SMALL, SMALL);
+        return () -> x.putScalar(3, 4, 1.5);
     }
 
     private static Workload.Call gather() {
-        INDArray table = operand(1, LARGE, LARGE);
+        INDArray table = Operands.positive(1, LARGE, LARGE);
         INDArray rows = Nd4j.createFromArray(new Random(2).ints(LARGE, 0, LARGE).toArray());
-        return () -> new NDBase().gather(table, rows, 0);
+        return Workload.shared(List.of(table, rows), () -> new NDBase().gather(table, rows, 0));
     }
 
     private static Workload.Call sort() {
-        INDArray unsorted = operand(1, 1_000_000);
-        return () -> Nd4j.sort(unsorted.dup(), true);
-    }
-
-    private static INDArray operand(int seed, long... shape) {
-        Random random = new Random(seed);
-        float[] elements = new float[(int) LongStream.of(shape).reduce(1, Math::multiplyExact)];
-        for (int k = 0; k < elements.length; k++) {
-            elements[k] = 0.5f + random.nextFloat();
-        }
-        return Nd4j.createFromArray(elements).reshape(shape);
+        INDArray unsorted = Operands.positive(1, 1_000_000);
+        return Workload.shared(List.of(unsorted), () -> Nd4j.sort(unsorted.dup(), true));
     }
 
     /** Makes rows whose operands are square matrices of one size. */
@@ -126,8 +96,8 @@ final class ArrayWorkloads {
 
         Workload one(String name, Function<INDArray, Object> call) {
             return new Workload(name, () -> {
-                INDArray x = operand(1, side, side);
-                return () -> call.apply(x);
+                INDArray x = Operands.positive(1, side, side);
+                return Workload.shared(List.of(x), () -> call.apply(x));
             });
         }
 
@@ -141,9 +111,9 @@ final class ArrayWorkloads {
 
         private Workload withSecond(String name, BiFunction<INDArray, INDArray, Object> call, long... shape) {
             return new Workload(name, () -> {
-                INDArray x = operand(1, side, side);
-                INDArray y = operand(2, shape);
-                return () -> call.apply(x, y);
+                INDArray x = Operands.positive(1, side, side);
+                INDArray y = Operands.positive(2, shape);
+                return Workload.shared(List.of(x, y), () -> call.apply(x, y));
             });
         }
     }

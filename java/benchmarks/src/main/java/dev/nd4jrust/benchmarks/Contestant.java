@@ -13,20 +13,17 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
-/** One backend with one choice of build and settings, running a {@link Worker} in a JVM of its own. */
+/** One backend with one choice of build and settings, running a {@link Worker} or its twin in a process of its own. */
 final class Contestant implements AutoCloseable {
+    private static final Map<String, String> PASSIVE = Map.of("OMP_WAIT_POLICY", "passive");
+
     private final String name;
     private final Process process;
     private final PrintStream commands;
     private final BufferedReader replies;
 
-    private Contestant(String name, String classPath, Group group, Map<String, String> settings) throws IOException {
+    private Contestant(String name, List<String> command, Map<String, String> settings) throws IOException {
         this.name = name;
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        // Every contestant gets this JVM's own options, so a heap size or a profiler need only be given once.
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.addAll(List.of("-cp", classPath, Worker.class.getName(), group.name()));
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
         // OpenBLAS gets the best kernels for the processor, whatever this shell says.
         builder.environment().keySet().removeAll(List.of("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"));
@@ -40,24 +37,59 @@ final class Contestant implements AutoCloseable {
         replies = new BufferedReader(new InputStreamReader(process.getInputStream(), StandardCharsets.UTF_8));
     }
 
-    /** nd4j-rust, with its default settings. */
-    static Contestant ours(Group group) throws IOException {
-        return new Contestant("nd4j-rust", System.getProperty("java.class.path"), group, Map.of());
+    /** The command for a JVM with this one's own options, so that a heap size or a profiler need only be given once. */
+    static List<String> java(String classPath, String... arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(List.of("-cp", classPath));
+        command.addAll(List.of(arguments));
+        return command;
+    }
+
+    static Contestant ours(Group group, Map<String, String> settings) throws IOException {
+        String classPath = System.getProperty("java.class.path");
+        return new Contestant("nd4j-rust", java(classPath, Worker.class.getName(), group.name()), settings);
     }
 
     /**
      * nd4j-native in each of the builds in the property {@code reference.builds}, with and without passive OpenMP
-     * waits: its two thread pools can otherwise fight over the cores.
+     * waits, since its two thread pools can fight over the cores. Layers also get DL4J's oneDNN helpers.
      */
     static List<Contestant> references(Group group) throws IOException {
         List<Contestant> all = new ArrayList<>();
         for (String jar : System.getProperty("reference.builds").split(File.pathSeparator)) {
-            String build = new File(jar).getName().replaceAll("^nd4j-native-.*-M[\\d.]+-|\\.jar$", "");
+            boolean hasOneDnn = new File(jar).getName().contains("onednn");
+            String build = hasOneDnn ? "oneDNN" : "plain";
             String classPath = System.getProperty("reference.classpath") + File.pathSeparator + jar;
-            all.add(new Contestant(build, classPath, group, Map.of()));
-            all.add(new Contestant(build + ", passive", classPath, group, Map.of("OMP_WAIT_POLICY", "passive")));
+            addBothWaits(all, build, java(classPath, Worker.class.getName(), group.name()));
+            if (hasOneDnn && group.has(Group.Trait.LAYERS)) {
+                String helpers = "-Dorg.eclipse.deeplearning4j.helpers.disable=false";
+                addBothWaits(all, build + ", helpers", java(classPath, helpers, Worker.class.getName(), group.name()));
+            }
         }
         return all;
+    }
+
+    private static void addBothWaits(List<Contestant> all, String name, List<String> command) throws IOException {
+        all.add(new Contestant(name, command, Map.of()));
+        all.add(new Contestant(name + ", passive", command, PASSIVE));
+    }
+
+    /** Runs the script in the property {@code pytorch.worker}. */
+    static Contestant pytorch(String python, Group group) throws IOException {
+        String script = System.getProperty("pytorch.worker");
+        List<String> command = List.of(python, "-B", script, group.name(), Long.toString(group.windowNanos()));
+        return new Contestant("PyTorch", command, Map.of());
+    }
+
+    static boolean hasPytorch(String python) {
+        ProcessBuilder probe = new ProcessBuilder(python, "-c", "import numpy, torch");
+        try {
+            return probe.redirectError(ProcessBuilder.Redirect.DISCARD).start().onExit().join().exitValue() == 0;
+        } catch (IOException noInterpreter) {
+            return false;
+        }
     }
 
     String name() {
@@ -66,7 +98,17 @@ final class Contestant implements AutoCloseable {
 
     /** Sets up a row of the group, and returns samples of its results. */
     double[] prepare(int row) throws IOException {
-        return ask("prepare " + row);
+        return ask("prepare\t" + row);
+    }
+
+    /** The same for PyTorch, which knows a row by its name and reads its operands from {@code 0.npy} and on. */
+    double[] prepare(String row, Path operands) throws IOException {
+        return ask("prepare\t" + row + "\t" + operands);
+    }
+
+    /** A quick and rough timing of the row that was last prepared. */
+    double trialNanos() throws IOException {
+        return ask("trial")[0];
     }
 
     /** Times the row that was last prepared. */
@@ -88,7 +130,7 @@ final class Contestant implements AutoCloseable {
             }
             printed.append(System.lineSeparator()).append(line);
         }
-        throw new IOException("The JVM of " + name + " ended during \"" + command + "\"" + printed);
+        throw new IOException("The process of " + name + " ended during \"" + command + "\"" + printed);
     }
 
     /** Ends the worker's input, and waits for it to leave the cores to the next group. */

@@ -1,22 +1,42 @@
 package dev.nd4jrust.benchmarks;
 
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The sections of the table. Each runs in fresh JVMs, and has its own mean and its own peak of memory. */
 enum Group {
-    TRAINING("Training step", ModelWorkloads::training),
-    INFERENCE("Inference", ModelWorkloads::inference),
-    SMALL("Small arrays", ArrayWorkloads::small),
-    LARGE("Large arrays", ArrayWorkloads::large),
-    PRODUCTS("Matrix products", ArrayWorkloads::products);
+    TRAINING("Training step", ModelWorkloads::training, Trait.LAYERS, Trait.PYTORCH),
+    INFERENCE("Inference", ModelWorkloads::inference, Trait.LAYERS, Trait.PYTORCH),
+    RESNET("ResNet50 inference", ProgramWorkloads::resNet, Trait.LAYERS),
+    SMALL("Small arrays", ArrayWorkloads::small, Trait.PYTORCH),
+    LARGE("Large arrays", ArrayWorkloads::large, Trait.CLOSES_RESULTS, Trait.PYTORCH),
+    PRODUCTS("BLAS", AlgebraWorkloads::products, Trait.CLOSES_RESULTS, Trait.PYTORCH),
+    DECOMPOSITIONS("LAPACK", AlgebraWorkloads::decompositions, Trait.CLOSES_RESULTS),
+    WORD2VEC("Word2Vec", ProgramWorkloads::wordVectors),
+    START_UP("Start-up", ProgramWorkloads::startUp, Trait.SPAWNS),
+    THREADS("Java threads", ThreadWorkloads::all);
+
+    /** What sets a group's runs apart. */
+    enum Trait {
+        /** It runs DL4J's layers, which warm up slowly and for which nd4j-native has optional helpers. */
+        LAYERS,
+        /** Results are big enough that a program would close them, and not wait for the collector. */
+        CLOSES_RESULTS,
+        /** {@code pytorch_worker.py} has rows of it. */
+        PYTORCH,
+        /** The work is done in other processes, so the worker's memory says nothing. */
+        SPAWNS,
+    }
 
     private final String title;
     private final Supplier<List<Workload>> workloads;
+    private final Set<Trait> traits;
 
-    Group(String title, Supplier<List<Workload>> workloads) {
+    Group(String title, Supplier<List<Workload>> workloads, Trait... traits) {
         this.title = title;
         this.workloads = workloads;
+        this.traits = Set.of(traits);
     }
 
     String title() {
@@ -27,12 +47,12 @@ enum Group {
         return workloads.get();
     }
 
-    boolean isOfModels() {
-        return this == TRAINING || this == INFERENCE;
+    boolean has(Trait trait) {
+        return traits.contains(trait);
     }
 
-    /** Whether results are big enough that a program would close them, and not wait for the collector. */
-    boolean closesResults() {
-        return this == LARGE || this == PRODUCTS;
+    /** The stretch of time over which a median is taken. */
+    long windowNanos() {
+        return has(Trait.LAYERS) ? 200_000_000 : 40_000_000;
     }
 }

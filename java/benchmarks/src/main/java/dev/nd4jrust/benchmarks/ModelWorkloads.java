@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiFunction;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
@@ -20,43 +21,44 @@ final class ModelWorkloads {
     }
 
     static List<Workload> training() {
-        List<Workload> rows = new ArrayList<>();
-        for (Architecture architecture : Architecture.values()) {
-            rows.add(new Workload(name(architecture, architecture.usualBatchSize()), () -> train(architecture)));
-        }
-        return rows;
+        return rows(ModelWorkloads::train);
     }
 
     static List<Workload> inference() {
+        return rows(ModelWorkloads::infer);
+    }
+
+    private static List<Workload> rows(BiFunction<Architecture, Integer, Workload.Call> setUp) {
         List<Workload> rows = new ArrayList<>();
         for (Architecture architecture : Architecture.values()) {
-            for (int size : new int[] {1, architecture.usualBatchSize()}) {
-                rows.add(new Workload(name(architecture, size), () -> infer(architecture, size)));
+            for (int size : new int[] {architecture.usualBatchSize(), 1}) {
+                rows.add(new Workload(architecture.title() + ", batch " + size, () -> setUp.apply(architecture, size)));
             }
         }
         return rows;
     }
 
-    private static String name(Architecture architecture, int batchSize) {
-        return architecture.name().replace('_', ' ') + ", batch " + batchSize;
-    }
-
-    private static Workload.Call train(Architecture architecture) {
+    private static Workload.Call train(Architecture architecture, int batchSize) {
         Model model = architecture.create(DataType.FLOAT);
         Random random = new Random(1);
         Deque<DataSet> batches = new ArrayDeque<>();
         while (batches.size() < TRAINING_BATCHES) {
-            batches.add(architecture.randomBatch(DataType.FLOAT, architecture.usualBatchSize(), random));
+            batches.add(architecture.randomBatch(DataType.FLOAT, batchSize, random));
         }
-        return () -> {
+        List<INDArray> operands = new ArrayList<>();
+        batches.forEach(batch -> operands.addAll(List.of(batch.getFeatures(), batch.getLabels())));
+        operands.addAll(model.weights());
+        return Workload.shared(operands, () -> {
             batches.addLast(batches.removeFirst());
             return model.train(batches.getLast());
-        };
+        });
     }
 
-    private static Workload.Call infer(Architecture architecture, int batchSize) {
+    static Workload.Call infer(Architecture architecture, int batchSize) {
         Model model = architecture.create(DataType.FLOAT);
         INDArray features = architecture.randomBatch(DataType.FLOAT, batchSize, new Random(1)).getFeatures();
-        return () -> model.infer(features);
+        List<INDArray> operands = new ArrayList<>(List.of(features));
+        operands.addAll(model.weights());
+        return Workload.shared(operands, () -> model.infer(features));
     }
 }

@@ -7,10 +7,11 @@ import java.util.stream.DoubleStream;
 final class Timer {
     /** Short calls are timed in runs of about this long, so that the clock's own cost does not count. */
     private static final long SAMPLE_NANOS = 200_000;
-    private static final int LEAST_SAMPLES = 5;
+    private static final int LEAST_SAMPLES = 3;
     /** Compilation and the first touch of fresh memory can hold a call at a false plateau for several windows. */
     private static final int LEAST_WARM_UP_WINDOWS = 10;
     private static final int MOST_WARM_UP_WINDOWS = 20;
+    private static final int TRIAL_WINDOWS = 3;
     private static final int STEADY_WINDOWS = 2;
     private static final double IMPROVEMENT = 0.95;
 
@@ -23,17 +24,35 @@ final class Timer {
         this.windowNanos = windowNanos;
     }
 
+    /** The best median of a few windows, which is enough to rank builds and settings. */
+    double trialNanos() {
+        long end = System.nanoTime() + TRIAL_WINDOWS * windowNanos;
+        double best = Double.POSITIVE_INFINITY;
+        do {
+            best = Math.min(best, warmUp());
+        } while (System.nanoTime() < end);
+        return best;
+    }
+
+    /** The warm-up's bounds are times, since a slow call outlasts a window. */
     double medianNanos() {
+        long start = System.nanoTime();
         double best = Double.POSITIVE_INFINITY;
         int steady = 0;
-        for (int window = 0; window < (steady < STEADY_WINDOWS ? MOST_WARM_UP_WINDOWS : LEAST_WARM_UP_WINDOWS);
-                window++) {
-            double median = measure(windowNanos, 1);
+        int windows = MOST_WARM_UP_WINDOWS;
+        while (System.nanoTime() - start < windows * windowNanos) {
+            double median = warmUp();
             steady = median < IMPROVEMENT * best ? 0 : steady + 1;
             best = Math.min(best, median);
-            callsPerSample = Math.max(1, (long) (SAMPLE_NANOS / median));
+            windows = steady < STEADY_WINDOWS ? MOST_WARM_UP_WINDOWS : LEAST_WARM_UP_WINDOWS;
         }
         return measure(2 * windowNanos, LEAST_SAMPLES);
+    }
+
+    private double warmUp() {
+        double median = measure(windowNanos, 1);
+        callsPerSample = Math.max(1, (long) (SAMPLE_NANOS / median));
+        return median;
     }
 
     private double measure(long nanos, int leastSamples) {

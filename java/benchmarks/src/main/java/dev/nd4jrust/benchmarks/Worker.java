@@ -7,10 +7,12 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Runs one group's workloads on whichever backend is on the class path, at the bidding of a {@link Contestant}. */
@@ -20,11 +22,12 @@ public final class Worker {
 
     private static final int CHECKED_CALLS = 2;
     private static final int CHECKED_ELEMENTS = 200;
-    private static final long MODEL_WINDOW_NANOS = 250_000_000;
-    private static final long ARRAY_WINDOW_NANOS = 80_000_000;
+    /** A prime, by which the checked elements are apart. */
+    private static final long SAMPLE_STEP = 104_729;
 
     private final Group group;
     private Workload.Call call;
+    private Timer timer;
     /** Holding the last result keeps the compiler from dropping the work that made it. */
     private Object last;
 
@@ -37,7 +40,7 @@ public final class Worker {
         Worker worker = new Worker(Group.valueOf(args[0]));
         BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String command = commands.readLine(); command != null; command = commands.readLine()) {
-            DoubleStream numbers = worker.obey(command.split(" "));
+            DoubleStream numbers = worker.obey(command.split("\t"));
             System.out.println(numbers.mapToObj(Double::toString).collect(Collectors.joining(" ", REPLY, "")));
         }
         System.exit(0);
@@ -47,11 +50,12 @@ public final class Worker {
         switch (command[0]) {
             case "prepare":
                 return prepare(group.workloads().get(Integer.parseInt(command[1])));
+            case "trial":
+                return DoubleStream.of(timer.trialNanos());
             case "time":
-                Timer timer = new Timer(this::runOnce, group.isOfModels() ? MODEL_WINDOW_NANOS : ARRAY_WINDOW_NANOS);
                 return DoubleStream.of(timer.medianNanos());
             case "memory":
-                return DoubleStream.of(peakResidentBytes());
+                return DoubleStream.of(group.has(Group.Trait.SPAWNS) ? Double.NaN : peakResidentBytes());
             default:
                 throw new IllegalArgumentException("Unknown command " + command[0]);
         }
@@ -60,6 +64,7 @@ public final class Worker {
     /** Sets a workload up and samples its first results. A second training step shows the first one's gradients. */
     private DoubleStream prepare(Workload workload) {
         call = workload.setUp();
+        timer = new Timer(this::runOnce, group.windowNanos());
         last = null;
         Nd4j.getRandom().setSeed(1);
         DoubleStream.Builder samples = DoubleStream.builder();
@@ -74,7 +79,7 @@ public final class Worker {
         Object previous = last;
         last = call.run();
         // An in-place call returns its operand every time, and that must stay open.
-        if (group.closesResults() && previous != last && previous instanceof INDArray) {
+        if (group.has(Group.Trait.CLOSES_RESULTS) && previous != last && previous instanceof INDArray) {
             INDArray array = (INDArray) previous;
             if (array.closeable()) {
                 array.close();
@@ -83,16 +88,16 @@ public final class Worker {
     }
 
     private static DoubleStream sample(Object result) {
+        if (result instanceof Supplier) {
+            return sample(((Supplier<?>) result).get());
+        }
         if (result instanceof Number) {
             return DoubleStream.of(((Number) result).doubleValue());
         }
         INDArray array = (INDArray) result;
-        Random random = new Random(1);
-        DoubleStream elements = DoubleStream.generate(() -> {
-            long[] index = Arrays.stream(array.shape()).map(size -> random.nextInt((int) size)).toArray();
-            return array.getDouble(index);
-        });
-        return DoubleStream.concat(Arrays.stream(array.shape()).asDoubleStream(), elements.limit(CHECKED_ELEMENTS));
+        DoubleStream elements = LongStream.range(0, CHECKED_ELEMENTS)
+                .mapToDouble(k -> array.getDouble(Shape.ind2subC(array.shape(), k * SAMPLE_STEP % array.length())));
+        return DoubleStream.concat(Arrays.stream(array.shape()).asDoubleStream(), elements);
     }
 
     /** NaN where the system does not tell, which is everywhere but on Linux. */

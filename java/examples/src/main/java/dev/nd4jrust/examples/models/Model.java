@@ -1,5 +1,8 @@
 package dev.nd4jrust.examples.models;
 
+import java.util.ArrayList;
+import java.util.List;
+import org.deeplearning4j.nn.api.Layer;
 import org.deeplearning4j.nn.graph.ComputationGraph;
 import org.deeplearning4j.nn.multilayer.MultiLayerNetwork;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -12,6 +15,9 @@ public interface Model {
 
     /** Returns the class probabilities. */
     INDArray infer(INDArray features);
+
+    /** Returns each layer's input weights, recurrent weights and bias, as far as it has them. Norms are left out. */
+    List<INDArray> weights();
 
     /** Initialises and wraps a stack of layers. */
     static Model of(MultiLayerNetwork network) {
@@ -26,6 +32,11 @@ public interface Model {
             @Override
             public INDArray infer(INDArray features) {
                 return network.output(features);
+            }
+
+            @Override
+            public List<INDArray> weights() {
+                return weightsOf(network.getLayers());
             }
         };
     }
@@ -44,6 +55,23 @@ public interface Model {
             public INDArray infer(INDArray features) {
                 return graph.outputSingle(features);
             }
+
+            @Override
+            public List<INDArray> weights() {
+                return weightsOf(graph.getLayers());
+            }
         };
+    }
+
+    private static List<INDArray> weightsOf(Layer[] layers) {
+        List<INDArray> weights = new ArrayList<>();
+        for (Layer layer : layers) {
+            for (String name : List.of("W", "RW", "b")) {
+                if (layer.numParams() > 0 && layer.paramTable().containsKey(name)) {
+                    weights.add(layer.getParam(name));
+                }
+            }
+        }
+        return weights;
     }
 }

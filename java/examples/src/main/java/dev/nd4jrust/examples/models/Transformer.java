@@ -1,6 +1,9 @@
 package dev.nd4jrust.examples.models;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.nd4j.autodiff.listeners.At;
 import org.nd4j.autodiff.listeners.BaseListener;
 import org.nd4j.autodiff.listeners.Operation;
@@ -25,6 +28,7 @@ final class Transformer implements Model {
     private static final int BLOCKS = 2;
 
     private final SameDiff graph = SameDiff.create();
+    private final List<SDVariable> weights = new ArrayList<>();
     private final DataType type;
 
     Transformer(DataType type) {
@@ -33,7 +37,7 @@ final class Transformer implements Model {
         SDVariable features = graph.placeHolder("features", type, -1, POSITIONS, WIDTH);
         SDVariable labels = graph.placeHolder("labels", type, -1, Architecture.CLASSES);
 
-        SDVariable tokens = features.add(weights(POSITIONS, WIDTH)).reshape(-1, WIDTH);
+        SDVariable tokens = features.add(matrix(POSITIONS, WIDTH)).reshape(-1, WIDTH);
         for (int block = 0; block < BLOCKS; block++) {
             tokens = normalise(tokens.add(attention(tokens)));
             SDVariable hidden = graph.nn().gelu(linear(tokens, WIDTH, 4 * WIDTH));
@@ -62,6 +66,11 @@ final class Transformer implements Model {
         return graph.outputSingle(Map.of("features", features), "probabilities");
     }
 
+    @Override
+    public List<INDArray> weights() {
+        return weights.stream().map(SDVariable::getArr).collect(Collectors.toList());
+    }
+
     private SDVariable attention(SDVariable tokens) {
         SDVariable queries = projectToHeads(tokens);
         SDVariable keys = projectToHeads(tokens);
@@ -72,11 +81,11 @@ final class Transformer implements Model {
     }
 
     private SDVariable projectToHeads(SDVariable tokens) {
-        return tokens.mmul(weights(WIDTH, WIDTH)).reshape(-1, POSITIONS, HEADS, HEAD_WIDTH).permute(0, 2, 1, 3);
+        return tokens.mmul(matrix(WIDTH, WIDTH)).reshape(-1, POSITIONS, HEADS, HEAD_WIDTH).permute(0, 2, 1, 3);
     }
 
     private SDVariable linear(SDVariable input, int inputs, int outputs) {
-        return input.mmul(weights(inputs, outputs)).add(graph.var(Nd4j.zeros(type, outputs)));
+        return input.mmul(matrix(inputs, outputs)).add(learnt(Nd4j.zeros(type, outputs)));
     }
 
     private SDVariable normalise(SDVariable tokens) {
@@ -85,8 +94,14 @@ final class Transformer implements Model {
         return graph.nn().layerNorm(tokens, gain, bias, true, 1);
     }
 
-    private SDVariable weights(int rows, int columns) {
-        return graph.var(Nd4j.randn(type, rows, columns).divi(Math.sqrt(rows)));
+    private SDVariable matrix(int rows, int columns) {
+        return learnt(Nd4j.randn(type, rows, columns).divi(Math.sqrt(rows)));
+    }
+
+    private SDVariable learnt(INDArray initial) {
+        SDVariable variable = graph.var(initial);
+        weights.add(variable);
+        return variable;
     }
 
     /** SameDiff's own history reports 0: it computes only what the gradients need, which is not the final mean. */

@@ -1,0 +1,76 @@
+"""The benchmark's rows in eager PyTorch. It obeys the commands of Worker.java, and times as Timer.java does."""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import numpy
+import torch
+
+import arrays
+import models
+from arrays import Call
+
+# Each makes a row's call from its name and its operands. The keys are the constants of Group.java.
+GROUPS: dict[str, Callable[[str, list[torch.Tensor]], Call]] = {
+    "TRAINING": models.training,
+    "INFERENCE": models.inference,
+    "SMALL": arrays.single,
+    "LARGE": arrays.single,
+    "PRODUCTS": arrays.product,
+}
+
+CHECKED_CALLS = 2
+CHECKED_ELEMENTS = 200
+SAMPLE_STEP = 104_729
+SAMPLE_NANOS = 200_000
+WARM_UP_WINDOWS = 5
+
+
+def sample(result: torch.Tensor | float) -> list[float]:
+    """A result's shape and some of its elements, or the number that it is."""
+    if isinstance(result, float):
+        return [result]
+    flat = result.reshape(-1)
+    return [*map(float, result.shape), *(float(flat[k * SAMPLE_STEP % len(flat)]) for k in range(CHECKED_ELEMENTS))]
+
+
+def measure(call: Call, calls_per_sample: int, nanos: int) -> float:
+    """The median time of a call over a window."""
+    samples: list[float] = []
+    end = time.perf_counter_ns() + nanos
+    while not samples or time.perf_counter_ns() < end:
+        start = time.perf_counter_ns()
+        for _ in range(calls_per_sample):
+            call()
+        samples.append((time.perf_counter_ns() - start) / calls_per_sample)
+    return median(samples)
+
+
+def median_nanos(call: Call, window_nanos: int) -> float:
+    """The median time of a call, after a warm-up that is short since nothing is compiled."""
+    calls_per_sample = 1
+    for _ in range(WARM_UP_WINDOWS):
+        calls_per_sample = max(1, int(SAMPLE_NANOS / measure(call, calls_per_sample, window_nanos)))
+    return measure(call, calls_per_sample, 2 * window_nanos)
+
+
+def main() -> None:
+    """Takes the group and its window in nanoseconds, then answers each line of its input with a line of numbers."""
+    group, window_nanos = sys.argv[1], int(sys.argv[2])
+    for line in sys.stdin:
+        command, *arguments = line.rstrip("\n").split("\t")
+        if command == "prepare":
+            name, folder = arguments
+            files = sorted(Path(folder).iterdir(), key=lambda file: int(file.stem))
+            call = GROUPS[group](name, [torch.from_numpy(numpy.load(file)).clone() for file in files])
+            numbers = [number for _ in range(CHECKED_CALLS) for number in sample(call())]
+        else:
+            numbers = [median_nanos(call, window_nanos)]
+        print("reply", *numbers, flush=True)
+
+
+if __name__ == "__main__":
+    main()
