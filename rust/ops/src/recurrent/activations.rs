@@ -35,6 +35,6 @@ pub(super) fn read_cell(call: &Call, first: usize, order: Gates<usize>) -> Resul
         gate_activation: activation(0, "gate_activation")?,
         candidate_activation: activation(1, "cell_activation")?,
         state_activation: activation(2, "output_activation")?,
-        clip: (clip > 0.0).then_some(clip),
+        clip: (clip > 0.0).then_some([-clip, clip]),
     })
 }

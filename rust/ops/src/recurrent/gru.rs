@@ -4,7 +4,7 @@
 //! previous output before its product with the weights, and in `gru` after it.
 
 use nd4j_tensor::gemm;
-use nd4j_tensor::network::step_rows;
+use nd4j_tensor::network::{GruCell, step_rows};
 
 use super::{part, project, shaped_input};
 use crate::prelude::*;
@@ -58,12 +58,6 @@ impl Tape {
     }
 }
 
-/// The reset gate, the update gate and the candidate, from [`Tape::sums`].
-fn gates([reset, update, candidate, recurrent @ ..]: [Expr<'_>; 6]) -> [Expr<'_>; 3] {
-    let reset = (reset + recurrent[0]).sigmoid();
-    [reset, (update + recurrent[1]).sigmoid(), reset.mul_add(recurrent[2], candidate).tanh()]
-}
-
 impl<'a> Sequence<'a> {
     fn read(call: &Call<'a>) -> Result<Sequence<'a>> {
         let x = call.numeric_input(0, "x")?;
@@ -90,10 +84,8 @@ impl<'a> Sequence<'a> {
             gemm(1.0, &previous, &wh, 0.0, &tape.recurrent.select(0, step)?)?;
             let sums = tape.sums(step)?;
             let inputs: [&Tensor; 7] = std::array::from_fn(|input| sums.get(input).unwrap_or(&previous));
-            tape.hidden.select(0, step + 1)?.compute(inputs, |[sums @ .., previous]| {
-                let [_, update, candidate] = gates(sums);
-                blend(update, previous, candidate)
-            })?;
+            let next = tape.hidden.select(0, step + 1)?;
+            next.compute(inputs, |[sums @ .., previous]| GruCell::new(sums).output(previous))?;
         }
         Ok(tape)
     }
@@ -121,11 +113,7 @@ fn gru_bp(call: &Call) -> Result<Planned> {
             let operands: Vec<&Tensor> = sums.iter().chain([&carried, &previous, &dy]).collect();
             let inputs: [&Tensor; 9] = std::array::from_fn(|input| operands[input]);
             map_into(std::array::from_fn(|output| operands[output]), inputs, |[sums @ .., carried, previous, dy]| {
-                let ([reset, update, candidate], dnext) = (gates(sums), carried + dy);
-                let dcandidate = dnext * (1.0 - update) * (1.0 - candidate.square());
-                let dupdate = dnext * (previous - candidate) * sigmoid_slope(update);
-                let dreset = dcandidate * sums[5] * sigmoid_slope(reset);
-                [dreset, dupdate, dcandidate, dreset, dupdate, dcandidate * reset, dnext * update]
+                GruCell::new(sums).backward(previous, carried + dy)
             })?;
             gemm(1.0, &tape.recurrent.select(0, step)?, &wh.transpose()?, 1.0, &carried)?;
         }

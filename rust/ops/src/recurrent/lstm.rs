@@ -37,8 +37,8 @@ pub(super) const OPS: &[Op] = &[
     ),
 ];
 
-fn clip(call: &Call, position: usize, name: &str) -> Result<Option<f64>> {
-    Ok(Some(call.real(position, name)?).filter(|&clip| clip > 0.0))
+fn clip(call: &Call, position: usize, name: &str) -> Result<Option<[f64; 2]>> {
+    Ok(Some(call.real(position, name)?).filter(|&clip| clip > 0.0).map(|clip| [-clip, clip]))
 }
 
 /// A copy of `bias`, in FLOAT at least, with `extra` added for the forget gate.
@@ -91,8 +91,8 @@ fn projected(call: &Call, rank: usize) -> Result<Planned> {
                 gemm(1.0, &current, wh, 1.0, &tape.sums.select(0, step)?)?;
                 layer.finish_step(&tape, step)?;
                 gemm(1.0, &tape.hidden.select(0, step + 1)?, projection, 0.0, &current)?;
-                if let Some(clip) = projection_clip {
-                    current.compute([&current], |[output]| output.clamp(-clip, clip))?;
+                if let Some([low, high]) = projection_clip {
+                    current.compute([&current], |[output]| output.clamp(low, high))?;
                 }
                 outputs.select(0, step)?.assign(&current)?;
             }

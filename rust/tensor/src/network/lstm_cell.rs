@@ -17,8 +17,8 @@ pub struct LstmCell {
     pub candidate_activation: Activation,
     /// Of the cell's state, on its way to the output.
     pub state_activation: Activation,
-    /// A bound on the magnitude of the cell's state.
-    pub clip: Option<f64>,
+    /// The least and the greatest value of the cell's state.
+    pub clip: Option<[f64; 2]>,
 }
 
 /// What a step computes for one unit.
@@ -72,7 +72,7 @@ impl LstmCell {
         let (input, forget) = (self.gate_activation.of(to_input), self.gate_activation.of(to_forget));
         let candidate = self.candidate_activation.of(sums.candidate);
         let unclipped = forget.mul_add(previous_state, input * candidate);
-        let state = self.clip.map_or(unclipped, |clip| unclipped.clamp(-clip, clip));
+        let state = self.clip.map_or(unclipped, |[low, high]| unclipped.clamp(low, high));
         let to_output = peep(sums.output, state, 2);
         let (output, squashed) = (self.gate_activation.of(to_output), self.state_activation.of(state));
         CellValues {
@@ -88,7 +88,7 @@ impl LstmCell {
     /// The gradients of the sums and of the previous state, given those of the step's output and state.
     ///
     /// The state's activation is differentiated at `kept_state`, the state that went on to the next step.
-    pub(super) fn backward<'a>(
+    pub fn backward<'a>(
         &self,
         inputs: CellInputs<'a>,
         kept_state: Expr<'a>,
@@ -101,7 +101,8 @@ impl LstmCell {
         let output = dhidden * squashed * self.gate_activation.slope(arguments.output, gates.output);
         let state_slope = self.state_activation.slope(kept_state, self.state_activation.of(kept_state));
         let dstate = peep((dhidden * gates.output).mul_add(state_slope, dstate), output, 2);
-        let dstate = self.clip.map_or(dstate, |clip| unclipped.abs().lt(clip).select(dstate, 0.0));
+        let dstate =
+            self.clip.map_or(dstate, |[low, high]| unclipped.gt(low).and(unclipped.lt(high)).select(dstate, 0.0));
         let input = dstate * gates.candidate * self.gate_activation.slope(arguments.input, gates.input);
         let forget = dstate * inputs.previous_state * self.gate_activation.slope(arguments.forget, gates.forget);
         let candidate = dstate * gates.input * self.candidate_activation.slope(arguments.candidate, gates.candidate);

@@ -5,6 +5,7 @@
 
 mod activation;
 mod batch_norm;
+mod gru_cell;
 mod layer_norm;
 mod local_response;
 mod lstm;
@@ -13,6 +14,7 @@ mod softmax;
 
 pub use activation::Activation;
 pub use batch_norm::{BatchNorm, BatchNormGradients};
+pub use gru_cell::GruCell;
 pub use layer_norm::{LayerNorm, LayerNormGradients};
 pub use local_response::LocalResponse;
 pub use lstm::{Lstm, LstmGradients, LstmTape, StepMask, step_rows};
