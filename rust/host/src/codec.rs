@@ -2,7 +2,7 @@
 //!
 //! A message is 32-bit words: a count, the array's length, the threshold's bits, the format, and then the body.
 
-use nd4j_core::{Result, bail, ensure, invalid};
+use nd4j_core::{Error, Result, bail, ensure, invalid};
 
 /// The number of words before the body.
 pub const HEADER_LENGTH: usize = 4;
@@ -29,6 +29,9 @@ pub fn decode_threshold(message: &[i32], length: usize) -> Result<(Vec<i64>, Vec
     let Some(entries) = usize::try_from(count).ok().and_then(|count| body.get(..count)) else {
         bail!("the message says that it has {count} entries, but has room for {}", body.len());
     };
+    if let Some(entry) = entries.iter().find(|entry| entry.unsigned_abs() as usize > length) {
+        return Err(Error::IndexOutOfRange { index: i64::from(*entry).abs() - 1, length });
+    }
     // nd4j-native counts the room that it leaves over.
     let entries = entries.iter().filter(|&&entry| entry != 0);
     Ok(entries.map(|&entry| (i64::from(entry).abs() - 1, threshold * entry.signum() as f32)).unzip())
@@ -107,6 +110,7 @@ mod tests {
         for message in [&[1, 5, HALF][..], &[2, 5, HALF, 0, 1], &[-1, 5, HALF, 0], &[0, 6, HALF, 0], &[0, 5, HALF, 1]] {
             assert!(decode_threshold(message, 5).is_err(), "{message:?}");
         }
+        assert!(decode_threshold(&[1, 5, HALF, 0, -6], 5).is_err());
         assert!(decode_bitmap(&[17, 17, HALF, 1, 0], 17).is_err());
     }
 }

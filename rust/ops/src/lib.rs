@@ -8,6 +8,7 @@
 mod arguments;
 mod call;
 mod plan;
+mod refusal;
 mod registry;
 mod signature;
 mod watched;

@@ -97,6 +97,13 @@ impl Call<'_> {
     /// [`Call::plan_direct`] for an op whose one output the caller always gives, and whose shape is the caller's choice.
     #[inline]
     pub(crate) fn plan_given(&self, work: impl FnOnce(&Tensor) -> Result) -> Result<Planned> {
+        ensure!(!holds_strings(self.outputs), "the output must have a numeric type, but is {}", DType::Utf8);
+        self.plan_given_of_any_type(work)
+    }
+
+    /// [`Call::plan_given`] for work that only moves elements, so that the output may hold strings.
+    #[inline]
+    pub(crate) fn plan_given_of_any_type(&self, work: impl FnOnce(&Tensor) -> Result) -> Result<Planned> {
         let output = self.outputs.first().ok_or_else(|| invalid!("the output array must be given"))?;
         if self.query.is_some() {
             return self.plan_direct(Spec::like(output), work);
@@ -140,6 +147,21 @@ impl Call<'_> {
         if !given.is_empty() && given.iter().all(|output| output.is_empty()) {
             return Ok(());
         }
+        // Ops cast as they go, which can fail only where a string meets a number.
+        if holds_strings(self.inputs) {
+            return undone_on_failure(given, || self.fill_outputs(kind, given, specs, work));
+        }
+        self.fill_outputs(kind, given, specs, work)
+    }
+
+    #[inline]
+    fn fill_outputs(
+        &self,
+        kind: Work,
+        given: &[Tensor],
+        specs: &[Spec],
+        work: &mut dyn FnMut(&[Tensor]) -> Result,
+    ) -> Result {
         let needs_copy = |output: &Tensor, spec: &Spec| {
             kind == Work::Isolated
                 && (output.dtype() != spec.dtype || self.inputs.iter().any(|input| input.overlaps(output)))
@@ -170,6 +192,21 @@ impl Call<'_> {
     }
 }
 
+#[inline]
+fn holds_strings(arrays: &[Tensor]) -> bool {
+    arrays.iter().any(|array| array.dtype() == DType::Utf8)
+}
+
+/// Runs work that may fail half-way, and then puts the outputs back as they were. It costs a copy of them.
+#[cold]
+pub(crate) fn undone_on_failure(outputs: &[Tensor], work: impl FnOnce() -> Result) -> Result {
+    let originals: Vec<Tensor> = outputs.iter().map(Tensor::duplicate).collect::<Result<_>>()?;
+    work().or_else(|error| {
+        outputs.iter().zip(&originals).try_for_each(|(output, original)| output.assign(original))?;
+        Err(error)
+    })
+}
+
 /// An output may differ from its plan only in axes of length 1, so that reshaping it is always a view.
 #[inline]
 fn check_output(position: usize, output: &Tensor, spec: &Spec) -> Result {
@@ -184,5 +221,5 @@ fn check_output(position: usize, output: &Tensor, spec: &Spec) -> Result {
         spec.dtype,
         output.dtype()
     );
-    Ok(())
+    output.output_address().map(drop)
 }

@@ -7,6 +7,7 @@ use once_cell::sync::Lazy;
 
 use crate::call::Call;
 use crate::plan::{Planned, Spec};
+use crate::refusal::refusal;
 
 const FAMILIES: &[&[&[Op]]] = &[
     crate::codec::OPS,
@@ -64,7 +65,7 @@ impl Op {
 
     #[inline]
     pub(crate) fn execute_unwatched(&self, call: &Call) -> Result {
-        (self.function)(call).map(drop).map_err(|cause| Error::InOp { op: self.name, cause: Box::new(cause) })
+        (self.function)(call).map(drop).map_err(|cause| refusal(self, call, cause))
     }
 
     /// The outputs that the call needs.

@@ -1,4 +1,4 @@
-//! Reads an op's signature, for ND4J's op descriptors.
+//! Reads an op's signature, for ND4J's op descriptors and for messages.
 
 use crate::registry::Op;
 
@@ -23,22 +23,49 @@ impl Op {
     }
 }
 
-fn arity(signature: &str) -> Arity {
-    let (arguments, outputs) = signature.split_once("->").unwrap_or((signature, ""));
-    let sections = || arguments.split(';').map(str::trim);
-    let labelled = |label| sections().find_map(|section| section.strip_prefix(label)).unwrap_or("");
-    Arity {
-        inputs: required(sections().find(|section| !section.contains(':')).unwrap_or("")),
-        outputs: required(outputs),
-        reals: required(labelled("t:")),
-        ints: required(labelled("i:")),
+/// The lists of names in a signature. Each name keeps its `?` or `...`.
+pub(crate) struct Signature(&'static str);
+
+impl Signature {
+    pub(crate) fn of(op: &Op) -> Signature {
+        Signature(op.signature)
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<&'static str> {
+        names(self.sections().find(|section| !section.contains(':')))
+    }
+
+    /// The arguments after a label such as `i:`.
+    pub(crate) fn labelled(&self, label: &str) -> Vec<&'static str> {
+        names(self.sections().find_map(|section| section.strip_prefix(label)))
+    }
+
+    pub(crate) fn outputs(&self) -> Vec<&'static str> {
+        names(self.0.split("->").nth(1))
+    }
+
+    fn sections(&self) -> impl Iterator<Item = &'static str> {
+        self.0.split("->").take(1).flat_map(|arguments| arguments.split(';')).map(str::trim)
     }
 }
 
-fn required(list: &str) -> i32 {
-    let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
-    let count = names.filter(|name| !name.ends_with('?') && !name.ends_with("...")).count();
-    if count == 0 && list.contains("...") { -1 } else { count as i32 }
+fn names(list: Option<&'static str>) -> Vec<&'static str> {
+    list.unwrap_or("").split(',').map(str::trim).filter(|name| !name.is_empty()).collect()
+}
+
+fn arity(signature: &'static str) -> Arity {
+    let signature = Signature(signature);
+    Arity {
+        inputs: required(&signature.inputs()),
+        outputs: required(&signature.outputs()),
+        reals: required(&signature.labelled("t:")),
+        ints: required(&signature.labelled("i:")),
+    }
+}
+
+fn required(names: &[&str]) -> i32 {
+    let count = names.iter().filter(|name| !name.ends_with('?') && !name.ends_with("...")).count();
+    if count == 0 && names.iter().any(|name| name.ends_with("...")) { -1 } else { count as i32 }
 }
 
 #[cfg(test)]

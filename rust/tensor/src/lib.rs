@@ -6,6 +6,7 @@
 
 mod convolution;
 mod creation;
+mod division;
 mod index;
 mod map;
 pub mod network;

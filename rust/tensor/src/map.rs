@@ -8,6 +8,7 @@ use nd4j_core::{DType, Device, Dims, Result, Scalar, View, broadcast_shapes, inv
 use smallvec::SmallVec;
 
 use crate::Tensor;
+use crate::division::check_divisors;
 
 /// Stores the formula's results in `outputs`, which have one shape. Inputs are broadcast to it.
 #[inline]
@@ -90,6 +91,9 @@ fn result_for(dtype: DType, inputs: &[&Tensor]) -> Result<Tensor> {
 }
 
 fn run(device: &'static dyn Device, program: &Program, inputs: &[&View], outputs: &[&View]) -> Result {
+    if !outputs[0].is_empty() {
+        check_divisors(device, program, inputs)?;
+    }
     let clobbered = |input: &View| outputs.iter().any(|output| input.is_clobbered_by(output));
     with_copies(device, inputs, clobbered, |inputs| device.map(program, inputs, outputs))
 }

@@ -4,6 +4,7 @@ use nd4j_core::expr::{Expr, Program};
 use nd4j_core::{DType, Dims, Reduction, Result, View, ensure};
 
 use crate::Tensor;
+use crate::division::check_divisors;
 use crate::map::{common_shape, recorder_for, with_copies};
 
 /// `shape` with each of `axes` set to 1.
@@ -87,6 +88,7 @@ fn result_for(how: Reduction, axes: &[usize], inputs: &[&Tensor]) -> Result<Tens
 
 fn run(how: Reduction, program: &Program, inputs: &[&Tensor], views: &[&View], outputs: &[&View]) -> Result {
     let (device, shape) = (inputs[0].device(), common_shape(inputs)?);
+    check_divisors(device, program, views)?;
     let clobbered = |input: &View| outputs.iter().any(|output| input.overlaps(output));
     with_copies(device, views, clobbered, |inputs| device.reduce(how, program, &shape, inputs, outputs))
 }

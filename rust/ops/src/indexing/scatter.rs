@@ -1,10 +1,12 @@
 //! Combining updates into the slices at given indices. Repeated indices take effect in order.
 
 use std::collections::HashMap;
+use std::slice;
 
 use nd4j_core::{Combine, element_count};
 
 use super::indices::{Coordinates, checked};
+use crate::plan::undone_on_failure;
 use crate::prelude::*;
 use crate::shape::copying::{axes_last, flat, update_reshaped};
 
@@ -33,13 +35,15 @@ pub(super) const OPS: &[Op] = &[
 fn plan_updated(
     call: &Call,
     x: &Tensor,
+    divides: bool,
     find_rows: impl FnOnce() -> Result<Tensor>,
     update: impl FnOnce(&Tensor, &Tensor) -> Result,
 ) -> Result<Planned> {
     let work = |y: &Tensor| {
         let rows = find_rows()?;
-        y.assign(x)?;
-        update(y, &rows)
+        let write = || y.assign(x).and_then(|()| update(y, &rows));
+        // An integer divisor of zero may come of earlier updates, so it cannot be found beforehand.
+        if divides && !x.dtype().is_float() { undone_on_failure(slice::from_ref(y), write) } else { write() }
     };
     let direct = |y: &Tensor| y.dtype() == x.dtype() && call.inputs[1..].iter().all(|other| !other.overlaps(y));
     match call.outputs.first().is_some_and(direct) {
@@ -61,7 +65,13 @@ fn scatter_rows(call: &Call, how: Combine) -> Result<Planned> {
     let fits = updates.len() == element_count(&expected)?
         && (updates.is_empty() || updates.shape().ends_with(&x.shape()[1..]));
     ensure!(fits, "updates must have shape {expected:?}, but has shape {:?}", updates.shape());
-    plan_updated(call, x, || checked(indices, x.shape()[0]), |y, rows| y.put(how, updates, rows, 0))
+    plan_updated(
+        call,
+        x,
+        how == Combine::Divide,
+        || checked(indices, x.shape()[0]),
+        |y, rows| y.put(how, updates, rows, 0),
+    )
 }
 
 /// Combines `updates` into the elements or slices of `x` at `coordinates`, which `gather_nd` would read.
@@ -71,7 +81,7 @@ fn scatter_coordinates(call: &Call, how: Combine) -> Result<Planned> {
     let updates = call.input(2, "updates")?.expect_shape("updates", &coordinates.picked_shape())?;
     let update =
         |y: &Tensor, rows: &Tensor| update_reshaped(y, &coordinates.rows_shape(), |y| y.put(how, updates, rows, 0));
-    plan_updated(call, x, || coordinates.rows(), update)
+    plan_updated(call, x, how == Combine::Divide, || coordinates.rows(), update)
 }
 
 /// Zeros of `shape`, with `updates` added at `coordinates`.
@@ -119,12 +129,12 @@ fn scatter_update(call: &Call) -> Result<Planned> {
     let inner = if chosen.is_empty() { Dims::new() } else { axes(chosen, x.rank())? };
     let width: usize = inner.iter().map(|&axis| x.shape()[axis]).product();
     ensure!(
-        updates.len() >= indices.len().saturating_mul(width),
-        "updates {updates:?} are too few for {} indices",
+        updates.len() >= indices.len().saturating_mul(width) && updates.len().is_multiple_of(width.max(1)),
+        "updates {updates:?} do not hold a slice of {width} elements for each of {} indices",
         indices.len()
     );
     let find_rows = || checked(&Tensor::from_slice(call.device, &[indices.len()], indices)?, x.len() / width);
-    plan_updated(call, x, find_rows, |y, positions| {
+    plan_updated(call, x, matches!(operation, 3 | 5), find_rows, |y, positions| {
         let updates = if updates.rank() == x.rank() { &axes_last(updates, &inner)? } else { updates };
         let updates = updates.reshape(&[updates.len() / width, width])?.narrow(0, 0, indices.len())?;
         update_reshaped(&axes_last(y, &inner)?, &[y.len() / width, width], |rows| match operation {

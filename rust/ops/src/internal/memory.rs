@@ -8,7 +8,7 @@ pub(super) const OPS: &[Op] =
 /// Broadcasts and casts `source` into `target`, which the caller gives.
 fn copy(call: &Call) -> Result<Planned> {
     let source = call.input(0, "source")?;
-    call.plan_given(|target| target.assign(source))
+    call.plan_given_of_any_type(|target| target.assign(source))
 }
 
 /// Overwrites `target`, which the caller gives, with the real argument or else the integer one.

@@ -6,6 +6,7 @@ use nd4j_tensor::{kept_shape, reduced_shape};
 
 use super::loss_type;
 use super::weighting::{Loss, Pair, backward, forward};
+use crate::indexing::indices::checked;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -150,6 +151,7 @@ fn sparse(call: &Call) -> Result<Planned> {
 fn sparse_gradient(call: &Call) -> Result<Planned> {
     let (classes, logits, last) = read_sparse(call)?;
     call.plan(Spec::like(logits), |gradient| {
+        let classes = checked(&classes, logits.shape()[last])?;
         gradient.write_as(logits.dtype().widened(), |gradient| {
             softmax(Softmax::Probabilities, logits, last, gradient)?;
             let ones = Tensor::full(call.device, gradient.dtype(), classes.shape(), 1.0)?;

@@ -44,5 +44,5 @@ fn is_numeric_tensor(call: &Call) -> Result<Planned> {
 fn noop(call: &Call) -> Result<Planned> {
     let count = if call.query.is_some() { call.inputs.len() } else { call.outputs.len() };
     let specs: Vec<Spec> = call.inputs.iter().take(count).map(Spec::like).collect();
-    call.plan_many_direct(&specs, |copies| copies.iter().zip(call.inputs).try_for_each(|(copy, x)| copy.assign(x)))
+    call.plan_many(&specs, |copies| copies.iter().zip(call.inputs).try_for_each(|(copy, x)| copy.assign(x)))
 }

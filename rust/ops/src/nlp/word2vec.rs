@@ -27,6 +27,9 @@ pub(super) const OPS: &[Op] = &[
     ),
 ];
 
+/// Users draw 5 to 20 noise words for each example.
+const MOST_NEGATIVES: usize = 10_000;
+
 /// Trains the vector of `word`, or else `inferred`, to predict another word: by the path to it in the tree, and against
 /// `negatives` noise words.
 fn skipgram(call: &Call) -> Result<Planned> {
@@ -91,14 +94,15 @@ fn plan_round(
     call.float_input(positions.inferred, "inferred")?;
     let inputs = &call.inputs[..=positions.inferred];
     call.plan_many_direct(&inputs.iter().map(Spec::like).collect::<Vec<_>>(), |outputs| {
+        let [_, width] = call.float_input(positions.nodes + 2, "syn0")?.dims("syn0")?;
+        let given = model(inputs, positions, width)?;
+        let mut round =
+            Round { examples: examples(call, positions, &given, count, batched)?, vocabulary: given.words.rows };
+        add_contexts(&mut round)?;
         for (output, input) in outputs.iter().zip(inputs).filter(|(output, _)| !output.is_empty()) {
             output.assign(input)?;
         }
-        let [_, width] = call.float_input(positions.nodes + 2, "syn0")?.dims("syn0")?;
         let model = model(outputs, positions, width)?;
-        let mut round =
-            Round { examples: examples(call, positions, &model, count, batched)?, vocabulary: model.words.rows };
-        add_contexts(&mut round)?;
         match model.words.matrix.dtype() {
             DType::F64 => Trainer::<f64, _>::new(&model, width).train(&round.examples),
             _ => Trainer::<f32, _>::new(&model, width).train(&round.examples),
@@ -135,6 +139,7 @@ fn examples(
     let rates = Rows::<f64>::one_each(call.float_input(positions.nodes + 7, "rate")?, "rate", count)?;
     let seeds = Rows::<i64>::one_each(call.integer_input(positions.nodes + 8, "seed")?, "seed", count)?;
     let negatives = length(call.int_or(1, 0), "negatives")?;
+    ensure!(negatives <= MOST_NEGATIVES, "negatives is {negatives}: the limit is {MOST_NEGATIVES}");
     ensure!(negatives == 0 || model.noise.rows > 0, "negatives is {negatives}, but noise is empty");
     let predicted =
         (negatives > 0).then(|| Rows::<i64>::one_each(call.integer_input(1, "predicted")?, "predicted", count));

@@ -133,7 +133,11 @@ fn binomial_by_element(call: &Call, draws: &Draws, z: &Tensor) -> Result {
 }
 
 fn trials(call: &Call) -> Result<usize> {
-    length(call.real(0, "trials")? as i64, "trials")
+    /// Each trial is a pass over the output, and FLOAT cannot count further.
+    const MOST_TRIALS: f64 = (1 << 24) as f64;
+    let trials = call.real(0, "trials")?;
+    ensure!((0.0..=MOST_TRIALS).contains(&trials), "trials must be from 0 to {MOST_TRIALS}, but is {trials:?}");
+    Ok(trials as usize)
 }
 
 /// Samples, or rescales the samples of rate 1 in `x`.

@@ -117,7 +117,7 @@ fn real_transform(call: &Call, formula: &dyn Unary) -> Result<Planned> {
 
 fn assign(call: &Call) -> Result<Planned> {
     let x = call.input(0, "x")?;
-    call.plan_given(|z| z.assign(aligned(x, z)?.as_ref()))
+    call.plan_given_of_any_type(|z| z.assign(aligned(x, z)?.as_ref()))
 }
 
 pub(super) fn matches(call: &Call) -> Result<impl Unary + use<>> {

@@ -39,11 +39,15 @@ fn batched_gemm(call: &Call) -> Result<Planned> {
     let spec = Spec { order: Order::ColumnMajor, ..Spec::new(alphas.dtype(), &[rows, columns]) };
     call.plan_many_direct(&vec![spec; count], |products| {
         let (alphas, betas) = (alphas.to_vec::<f64>()?, betas.to_vec::<f64>()?);
-        for (index, product) in products.iter().enumerate() {
+        let factors = |index: usize| {
             let a = factor(call.float_input(2 + index, "a")?, "a", call.ints[0], [rows, depth], call.ints[5])?;
             let b =
                 factor(call.float_input(2 + count + index, "b")?, "b", call.ints[1], [depth, columns], call.ints[6])?;
-            gemm(alphas[index], &a, &b, betas[index], product)?;
+            Ok((a, b))
+        };
+        let factors: Vec<(Tensor, Tensor)> = (0..count).map(factors).collect::<Result<_>>()?;
+        for (index, (a, b)) in factors.iter().enumerate() {
+            gemm(alphas[index], a, b, betas[index], &products[index])?;
         }
         Ok(())
     })

@@ -32,9 +32,12 @@ pub(crate) fn categories(weights: &Tensor, levels: &Tensor) -> Result<Tensor> {
 /// The draws are too coarse to reach a count this many deviations, and as many counts again, from the mean.
 const POISSON_REACH: f64 = 7.0;
 
+/// Beyond it the incomplete gamma function needs more terms than it takes.
+const GREATEST_POISSON_RATE: f64 = 1e10;
+
 /// Poisson counts with `rates`, which are broadcast to the output: each is the quantile of its draw.
 pub(crate) fn poisson(draws: &Draws, rates: &Tensor, output: &Tensor) -> Result {
-    require_each(rates, "rate must be finite and not negative", &|rate| is_finite(rate) * rate.ge(0.0))?;
+    require_each(rates, "rate must be from 0 to 1e10", &|rate| rate.ge(0.0) * rate.le(GREATEST_POISSON_RATE))?;
     let greatest: f64 = rates.reduce(Reduction::Max, &axes(&[], rates.rank())?)?.item("the greatest rate")?;
     let steps = (2.0 * POISSON_REACH * (greatest.sqrt() + 1.0) + 1.0).log2().ceil() as i32;
     let counts = output.like(DType::F64)?;

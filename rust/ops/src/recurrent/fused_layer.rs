@@ -69,6 +69,7 @@ impl Sizes {
 
     fn recording(self, array: &Tensor) -> Result<Recording> {
         array.expect_shape("tape", &[self.tape_length()?])?;
+        ensure!(array.is_row_major(), "tape must be dense, but has strides {:?}", array.strides());
         let mut offset = array.offset();
         let [sums, hidden, states, x, mask, w, rw, bias] = self.layouts()?.map(|layout| {
             let start = offset;

@@ -66,10 +66,12 @@ fn bitcast(call: &Call) -> Result<Planned> {
         let fits = shape.pop() == Some(to / from);
         ensure!(fits, "the last axis of x must have length {} to make {dtype}, but x is {x:?}", to / from);
     }
+    // Bytes are cast to BOOL, since no other byte than 0 or 1 may be stored as one.
+    let pieces = if dtype == DType::Bool { DType::U8 } else { dtype };
     call.plan(Spec::new(dtype, &shape).ordered_like(x), |y| match from < to {
         true => in_pieces(y, x.dtype())?.assign(x),
-        false if from > to => y.assign(&in_pieces(x, dtype)?),
-        false => y.assign(&x.bitcast(dtype)?),
+        false if from > to => y.assign(&in_pieces(x, pieces)?),
+        false => y.assign(&x.bitcast(pieces)?),
     })
 }
 

@@ -24,6 +24,7 @@ fn nrm2(call: &Call) -> Result<Planned> {
     const SAFE_SQUARES: std::ops::Range<f64> = 1e-250..f64::INFINITY;
     let x = call.numeric_input(0, "x")?;
     call.plan_given(|norm| {
+        ensure!(norm.len() == 1, "norm must have one element, but has shape {:?}", norm.shape());
         reduce_into(Reduction::Sum, [norm], [x], |[x]| [x.square()])?;
         let squares: f64 = norm.item("norm")?;
         if SAFE_SQUARES.contains(&squares) || squares.is_nan() || x.is_empty() {
