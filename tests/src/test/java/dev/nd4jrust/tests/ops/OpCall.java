@@ -39,6 +39,14 @@ final class OpCall implements Serializable {
         return List.of(inputs);
     }
 
+    List<Values> given() {
+        return List.of(given);
+    }
+
+    int updated() {
+        return updated;
+    }
+
     Arguments arguments() {
         return arguments;
     }
