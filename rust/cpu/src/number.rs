@@ -87,7 +87,6 @@ macro_rules! casts {
             fn from_u64(value: u64) -> Self = value as Self;
             fn to_f32(self) -> f32 = self as f32;
             fn to_f64(self) -> f64 = self as f64;
-            fn to_i64(self) -> i64 = self as i64;
             fn widen(self) -> $wide = self as $wide;
         }
     };
@@ -103,6 +102,7 @@ macro_rules! float {
 
             inlined! {
                 fn to_i32(self) -> i32 = saturate(self.into());
+                fn to_i64(self) -> i64 = saturate_long(self.into());
                 fn to_u64(self) -> u64 = if self < 0.0 { self as i64 as u64 } else { self as u64 };
                 fn plus(self, other: Self) -> Self = self + other;
                 fn minus(self, other: Self) -> Self = self - other;
@@ -123,6 +123,7 @@ macro_rules! integer {
 
             inlined! {
                 fn to_i32(self) -> i32 = self as i32;
+                fn to_i64(self) -> i64 = self as i64;
                 fn to_u64(self) -> u64 = self as u64;
                 fn plus(self, other: Self) -> Self = self.wrapping_add(other);
                 fn minus(self, other: Self) -> Self = self.wrapping_sub(other);
@@ -144,6 +145,16 @@ fn saturate(value: f64) -> i32 {
     let bounded = if value.is_nan() { 0.0 } else { value.clamp(i32::MIN.into(), i32::MAX.into()) };
     // SAFETY: the value is not NaN, and lies within the range of `i32`.
     unsafe { bounded.to_int_unchecked() }
+}
+
+/// `value as i64`, in a form that vectorises.
+#[inline(always)]
+fn saturate_long(value: f64) -> i64 {
+    let fits = value.abs() < -(i64::MIN as f64);
+    // SAFETY: a value that fits is not NaN, and lies within the range of `i64`.
+    let whole = unsafe { if fits { value } else { 0.0 }.to_int_unchecked() };
+    let bound = if value > 0.0 { i64::MAX } else { i64::MIN };
+    if fits | value.is_nan() { whole } else { bound }
 }
 
 /// Evaluates `$body` with `$number` as the Rust type of a [`Compute`](nd4j_core::expr::Compute).

@@ -22,6 +22,9 @@ const LINGER: Duration = Duration::from_micros(300);
 /// Tasks per thread in [`for_each_range`]: enough that a thread that starts late still evens out.
 const TASKS_PER_THREAD: usize = 4;
 
+/// A thread gets a further task only if each then has this many grains.
+const GRAINS_PER_SPARE_TASK: usize = 8;
+
 static CORES: Lazy<usize> = Lazy::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 static THREADS: Lazy<AtomicUsize> = Lazy::new(|| {
@@ -65,8 +68,11 @@ pub(crate) fn for_each_range(length: usize, grain: usize, task: impl Fn(Range<us
     if length / 2 < grain || threads() == 1 {
         return task(0..length);
     }
-    let size = length.div_ceil((length / grain).min(threads() * TASKS_PER_THREAD));
-    share(length.div_ceil(size), &|index| task(index * size..length.min((index + 1) * size)));
+    // A short job has one even share for each thread, so that no part of an array moves between the cores' caches.
+    let (grains, threads) = (length / grain, threads());
+    let count = grains.min(threads * (grains / threads / GRAINS_PER_SPARE_TASK).clamp(1, TASKS_PER_THREAD));
+    let start = |index: usize| index * (length / count) + index.min(length % count);
+    share(count, &|index| task(start(index)..start(index + 1)));
 }
 
 /// [`for_each_task`] for tasks that can fail. All of them run, and one of the errors is returned.

@@ -1,8 +1,9 @@
 //! The loop for each function of the expression language, on dense slices.
 
+use nd4j_core::DType;
 use nd4j_core::expr::{Binary, Ternary, Unary};
 
-use crate::math::{self, Real, special};
+use crate::math::{self, Real, special, widened};
 use crate::number::{Number, inlined};
 use crate::simd::vectorised;
 
@@ -86,47 +87,109 @@ fn through_double<T: Number>(function: Unary, output: &mut [T], x: &[T]) {
 }
 
 #[inline(never)]
-fn pairs_through_double<T: Number>(function: fn(f64, f64) -> f64, output: &mut [T], x: &[T], y: &[T]) {
+fn pairs_through_double<T: Number>(function: impl Fn(f64, f64) -> f64, output: &mut [T], x: &[T], y: &[T]) {
     each!(output, |x, y| T::from_f64(function(x.to_f64(), y.to_f64())));
 }
 
-/// Redoes the angles that are too large for the vectorised sine and cosine.
+/// Redoes the values that a vectorised function is not made for.
 #[inline(always)]
-fn mend_large_angles<T: Number + Real>(function: fn(f64) -> f64, output: &mut [T], x: &[T]) {
-    let large = |x: T| x.abs() > T::of(T::TRIGONOMETRIC_LIMIT);
-    if x.iter().fold(false, |any, &x| any | large(x)) {
-        for (result, &x) in output.iter_mut().zip(x).filter(|(_, x)| large(**x)) {
+fn mend<T: Number>(function: Unary, output: &mut [T], x: &[T], beyond: impl Fn(T) -> bool) {
+    if x.iter().fold(false, |any, &x| any | beyond(x)) {
+        let function = slow_unary(function);
+        for (result, &x) in output.iter_mut().zip(x).filter(|(_, x)| beyond(**x)) {
             *result = T::from_f64(function(x.to_f64()));
         }
+    }
+}
+
+/// The functions that only FLOAT has vectorised.
+#[inline(always)]
+fn widened_unary(function: Unary, output: &mut [f32], x: &[f32]) {
+    match function {
+        Unary::Tan => {
+            each!(output, |x| widened::tan(x));
+            mend(function, output, x, |x| x.abs() > f64::TRIGONOMETRIC_LIMIT as f32);
+        }
+        Unary::Erfc => {
+            each!(output, |x| widened::erfc(x));
+            mend(function, output, x, |x| x > widened::ERFC_LIMIT);
+        }
+        Unary::Asin => each!(output, |x| widened::asin(x)),
+        Unary::Acos => each!(output, |x| widened::acos(x)),
+        Unary::Atan => each!(output, |x| widened::atan(x)),
+        Unary::Sinh => each!(output, |x| widened::sinh(x)),
+        Unary::Cosh => each!(output, |x| widened::cosh(x)),
+        Unary::Asinh => each!(output, |x| widened::asinh(x)),
+        Unary::Acosh => each!(output, |x| widened::acosh(x)),
+        Unary::Atanh => each!(output, |x| widened::atanh(x)),
+        _ => through_double(function, output, x),
     }
 }
 
 /// What floats and integers do differently.
 trait Division: Number {
     fn remainder(self, divisor: Self) -> Self;
-    fn floor_divided(self, divisor: Self) -> Self;
+    /// Whether the two functions below are exact for these operands.
+    fn divides_quickly(self, divisor: Self) -> bool;
+    /// [`Number::divided`], in a form that vectorises.
+    fn quick_quotient(self, divisor: Self) -> Self;
+    /// [`Division::remainder`], in a form that vectorises.
+    fn quick_remainder(self, divisor: Self) -> Self;
+    /// The quotient rounded down, given [`Number::divided`].
+    fn floored(self, divisor: Self, quotient: Self) -> Self;
     fn power(self, exponent: Self) -> Self;
+    fn angle(self, across: Self) -> Self;
     fn shifted_right(self, count: u32) -> Self;
     fn times_plus(self, factor: Self, addend: Self) -> Self;
+}
 
-    #[inline(always)]
-    fn floor_remainder(self, divisor: Self) -> Self {
-        let remainder = self.remainder(divisor);
-        let opposed = remainder != Self::ZERO && (remainder < Self::ZERO) != (divisor < Self::ZERO);
-        if opposed { remainder.plus(divisor) } else { remainder }
+#[inline(always)]
+fn opposed<T: Number>(remainder: T, divisor: T) -> bool {
+    (remainder != T::ZERO) & ((remainder < T::ZERO) != (divisor < T::ZERO))
+}
+
+/// Gives a remainder the sign of its divisor.
+#[inline(always)]
+fn floored_remainder<T: Number>(remainder: T, divisor: T) -> T {
+    if opposed(remainder, divisor) { remainder.plus(divisor) } else { remainder }
+}
+
+#[inline(always)]
+fn all_divide_quickly<T: Division>(x: &[T], y: &[T]) -> bool {
+    let mut all = true;
+    for (&x, &y) in x.iter().zip(y) {
+        all &= x.divides_quickly(y);
     }
+    all
 }
 
 #[inline(always)]
 fn binary<T: Division>(function: Binary, output: &mut [T], x: &[T], y: &[T]) {
+    let integers = T::DTYPE.is_integer();
+    // DOUBLE needs all its digits. FLOAT needs fewer, and so fewer terms.
+    let precision = if T::DTYPE == DType::F32 { 1e-10 } else { f64::EPSILON };
     match function {
         Binary::Add => each!(output, |x, y| x.plus(y)),
         Binary::Sub => each!(output, |x, y| x.minus(y)),
         Binary::Mul => each!(output, |x, y| x.times(y)),
+        Binary::Div if integers && all_divide_quickly(x, y) => each!(output, |x, y| x.quick_quotient(y)),
         Binary::Div => each!(output, |x, y| x.divided(y)),
-        Binary::Rem => each!(output, |x, y| x.remainder(y)),
-        Binary::FloorDiv => each!(output, |x, y| x.floor_divided(y)),
-        Binary::FloorMod => each!(output, |x, y| x.floor_remainder(y)),
+        Binary::FloorDiv if integers && all_divide_quickly(x, y) => {
+            each!(output, |x, y| x.floored(y, x.quick_quotient(y)));
+        }
+        Binary::FloorDiv => each!(output, |x, y| x.floored(y, x.divided(y))),
+        Binary::Rem | Binary::FloorMod => {
+            if all_divide_quickly(x, y) {
+                each!(output, |x, y| x.quick_remainder(y));
+            } else {
+                each!(output, |x, y| x.remainder(y));
+            }
+            if function == Binary::FloorMod {
+                for (remainder, &y) in output.iter_mut().zip(y) {
+                    *remainder = floored_remainder(*remainder, y);
+                }
+            }
+        }
         Binary::Pow => each!(output, |x, y| x.power(y)),
         Binary::Min => each!(output, |x, y| x.least(y)),
         Binary::Max => each!(output, |x, y| x.greatest(y)),
@@ -139,9 +202,9 @@ fn binary<T: Division>(function: Binary, output: &mut [T], x: &[T], y: &[T]) {
         Binary::BitXor => each!(output, |x, y| T::from_i64(x.to_i64() ^ y.to_i64())),
         Binary::ShiftLeft => each!(output, |x, y| T::from_i64(x.to_i64().wrapping_shl(y.to_i64() as u32))),
         Binary::ShiftRight => each!(output, |x, y| x.shifted_right(y.to_i64() as u32)),
-        Binary::Atan2 => pairs_through_double(f64::atan2, output, x, y),
-        Binary::Igamma => pairs_through_double(|a, x| special::incomplete_gamma(a, x).0, output, x, y),
-        Binary::Igammac => pairs_through_double(|a, x| special::incomplete_gamma(a, x).1, output, x, y),
+        Binary::Atan2 => each!(output, |x, y| x.angle(y)),
+        Binary::Igamma => pairs_through_double(|a, x| special::incomplete_gamma(a, x, precision).0, output, x, y),
+        Binary::Igammac => pairs_through_double(|a, x| special::incomplete_gamma(a, x, precision).1, output, x, y),
         Binary::Zeta => pairs_through_double(special::zeta, output, x, y),
     }
 }
@@ -155,6 +218,14 @@ fn ternary<T: Division>(function: Ternary, output: &mut [T], x: &[T], y: &[T], z
             each!(output, |x, y, z| T::from_f64(special::incomplete_beta(x.to_f64(), y.to_f64(), z.to_f64())));
         }
     }
+}
+
+/// Has no early exit, so that it vectorises.
+fn has_zero<T: Number>(values: &[T]) -> bool {
+    vectorised(
+        #[inline(always)]
+        || values.iter().fold(false, |any, &value| any | (value == T::ZERO)),
+    )
 }
 
 /// The loops that have one form for every type, round the type's own `$unary`.
@@ -174,7 +245,7 @@ macro_rules! functions {
                     || binary(function, output, x, y),
                 );
                 let divides = matches!(function, Binary::Div | Binary::Rem | Binary::FloorDiv | Binary::FloorMod);
-                !(divides && <Self as nd4j_core::Element>::DTYPE.is_integer() && y.contains(&Self::ZERO))
+                !(divides && <Self as nd4j_core::Element>::DTYPE.is_integer() && has_zero(y))
             }
 
             fn ternary(function: Ternary, output: &mut [Self], x: &[Self], y: &[Self], z: &[Self]) {
@@ -188,9 +259,10 @@ macro_rules! functions {
 }
 
 macro_rules! float {
-    ($float:ty, $unary:ident, $power:path) => {
+    ($float:ty, $unary:ident, $other_unary:path, $power:path, $angle:path) => {
         #[inline(always)]
         fn $unary(function: Unary, output: &mut [$float], x: &[$float]) {
+            let is_large_angle = |x: $float| x.abs() > <$float>::TRIGONOMETRIC_LIMIT as $float;
             match function {
                 Unary::Neg => each!(output, |x| -x),
                 Unary::Abs => each!(output, |x| x.abs()),
@@ -210,23 +282,35 @@ macro_rules! float {
                 Unary::Erf => each!(output, |x| math::erf(x)),
                 Unary::Sin => {
                     each!(output, |x| math::sin(x));
-                    mend_large_angles(f64::sin, output, x);
+                    mend(function, output, x, is_large_angle);
                 }
                 Unary::Cos => {
                     each!(output, |x| math::cos(x));
-                    mend_large_angles(f64::cos, output, x);
+                    mend(function, output, x, is_large_angle);
                 }
-                _ => through_double(function, output, x),
+                _ => $other_unary(function, output, x),
             }
         }
 
         impl Division for $float {
             inlined! {
                 fn remainder(self, divisor: Self) -> Self = self % divisor;
-                fn floor_divided(self, divisor: Self) -> Self = (self / divisor).floor();
+                fn divides_quickly(self, divisor: Self) -> bool =
+                    (self.abs() * <$float>::EPSILON < divisor.abs()) & divisor.is_finite();
+                fn quick_quotient(self, divisor: Self) -> Self = self / divisor;
+                fn floored(self, _divisor: Self, quotient: Self) -> Self = quotient.floor();
+                fn angle(self, across: Self) -> Self = $angle(self, across);
                 fn power(self, exponent: Self) -> Self = $power(self, exponent);
                 fn shifted_right(self, count: u32) -> Self = (self as i64).wrapping_shr(count) as Self;
                 fn times_plus(self, factor: Self, addend: Self) -> Self = self.mul_add(factor, addend);
+            }
+
+            /// The rounded quotient is one too large at worst, and either way the fused difference is exact.
+            #[inline(always)]
+            fn quick_remainder(self, divisor: Self) -> Self {
+                let (size, step) = (self.abs(), divisor.abs());
+                let rest = (size / step).trunc().mul_add(-step, size);
+                (if rest < 0.0 { rest + step } else { rest }).copysign(self)
             }
         }
 
@@ -266,8 +350,14 @@ macro_rules! integer {
         impl Division for $integer {
             inlined! {
                 fn remainder(self, divisor: Self) -> Self = self.minus(self.divided(divisor).times(divisor));
-                fn floor_divided(self, divisor: Self) -> Self =
-                    self.divided(divisor).minus(Self::from(self.floor_remainder(divisor) != self.remainder(divisor)));
+                fn divides_quickly(self, divisor: Self) -> bool =
+                    (self.to_f64().abs().max(divisor.to_f64().abs()) <= i32::MAX.into()) & (divisor != 0);
+                fn quick_quotient(self, divisor: Self) -> Self =
+                    Self::from_i32((f64::from(self as i32) / f64::from(divisor as i32)).to_i32());
+                fn quick_remainder(self, divisor: Self) -> Self = self.minus(self.quick_quotient(divisor).times(divisor));
+                fn floored(self, divisor: Self, quotient: Self) -> Self =
+                    quotient.minus(Self::from(opposed(self.minus(quotient.times(divisor)), divisor)));
+                fn angle(self, across: Self) -> Self = Self::from_f64(self.to_f64().atan2(across.to_f64()));
                 fn power(self, exponent: Self) -> Self = integer_power(self, exponent);
                 fn shifted_right(self, count: u32) -> Self = self.wrapping_shr(count);
                 fn times_plus(self, factor: Self, addend: Self) -> Self = self.times(factor).plus(addend);
@@ -278,7 +368,45 @@ macro_rules! integer {
     };
 }
 
-float!(f32, single_unary, math::pow_single);
-float!(f64, double_unary, f64::powf);
+float!(f32, single_unary, widened_unary, math::pow_single, widened::atan2);
+float!(f64, double_unary, through_double, f64::powf, f64::atan2);
 integer!(i64);
 integer!(u64);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn applied<T: Functions>(function: Binary, x: T, y: T) -> T {
+        let mut output = [T::ZERO];
+        T::binary(function, &mut output, &[x], &[y]);
+        output[0]
+    }
+
+    #[test]
+    fn remainders_of_floats_are_exact() {
+        let edges = [0.0, -0.0, 1.0, 3.0, 0.1, 0.3, -0.7, 8_388_607.0, 1e-45, f32::MAX, f32::INFINITY, f32::NAN];
+        let values = (0..=u32::MAX).step_by(13_999_999).map(f32::from_bits).chain(edges);
+        for (x, y) in values.clone().flat_map(|x| values.clone().map(move |y| (x, y))) {
+            // Near a multiple of the divisor, the quotient may round either way.
+            for x in [x, y * 7.0, (y * 1001.0).next_down()] {
+                let same = |a: f64, b: f64| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan());
+                assert!(same(applied(Binary::Rem, x, y).into(), (x % y).into()), "{x:e} % {y:e}");
+                let (x, y) = (f64::from(x) / 3.0, f64::from(y) / 3.0);
+                assert!(same(applied(Binary::Rem, x, y), x % y), "{x:e} % {y:e} in DOUBLE");
+            }
+        }
+    }
+
+    #[test]
+    fn integers_divide_alike_on_both_sides_of_the_quick_range() {
+        let sizes = [1, 2, 7, 46_341, (1 << 31) - 2, (1 << 31) - 1, 1 << 31, (1 << 53) + 1, i64::MAX];
+        let values = sizes.into_iter().flat_map(|size| [size, -size]);
+        for (x, y) in values.clone().flat_map(|x| values.clone().map(move |y| (x, y))) {
+            let floor = (x * y.signum()).div_euclid(y.abs());
+            let expected = [x / y, x % y, floor, x.wrapping_sub(floor.wrapping_mul(y))];
+            let functions = [Binary::Div, Binary::Rem, Binary::FloorDiv, Binary::FloorMod];
+            assert_eq!(functions.map(|function| applied(function, x, y)), expected, "{x} by {y}");
+        }
+    }
+}

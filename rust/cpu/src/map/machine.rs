@@ -33,8 +33,8 @@ impl<'a> Schedule<'a> {
     #[inline(always)]
     pub(crate) fn new(program: &'a Program, elements: usize) -> Schedule<'a> {
         let instructions = program.instructions();
-        let mut schedule = Schedule { program, slots: SmallVec::new(), slot_count: instructions.len(), cost: 1 };
-        schedule.cost += instructions.iter().map(cost).sum::<usize>();
+        let mut schedule =
+            Schedule { program, slots: SmallVec::new(), slot_count: instructions.len(), cost: cost(program) };
         // Sharing slots buys larger tiles, which a pass that fits one tile has no use for.
         if instructions.len() > 4 && elements > schedule.capacity::<f64>() {
             schedule.share_slots();
@@ -76,7 +76,7 @@ impl<'a> Schedule<'a> {
     /// The least number of pieces of `elements` elements that is worth a thread.
     #[inline]
     pub(crate) fn grain(&self, elements: usize) -> usize {
-        GRAIN >> (self.cost * elements.max(1)).ilog2()
+        grain(self.cost, elements)
     }
 
     /// Gives `work` a machine for tiles of up to `capacity` elements. Returns false if it divided an integer by zero.
@@ -87,33 +87,52 @@ impl<'a> Schedule<'a> {
         capacity: usize,
         work: impl FnOnce(&mut Machine<T>),
     ) -> bool {
-        let slot_lines = (capacity * size_of::<T>()).div_ceil(size_of::<CacheLine>());
-        let mut stack = [CacheLine(MaybeUninit::uninit()); SCRATCH_BYTES / size_of::<CacheLine>()];
-        let mut heap = Vec::<CacheLine>::new();
-        let scratch = if slot_lines * self.slot_count <= stack.len() {
-            stack.as_mut_ptr()
-        } else {
-            heap.reserve(slot_lines * self.slot_count);
-            heap.as_mut_ptr()
-        };
-        let mut machine =
-            Machine { schedule: self, inputs, scratch, slot_lines, values: SmallVec::new(), defined: true };
-        for (position, instruction) in self.program.instructions().iter().enumerate() {
-            let slot = machine.slot(position);
-            if let Instruction::Constant(value) = *instruction {
-                // SAFETY: each slot has room for `capacity` elements, and nothing else refers to it.
-                T::fill(unsafe { slice::from_raw_parts_mut(slot, capacity) }, T::from_scalar(value));
+        let slot_bytes = (capacity * size_of::<T>()).next_multiple_of(size_of::<CacheLine>());
+        with_scratch(slot_bytes * self.slot_count, |scratch| {
+            let mut machine =
+                Machine { schedule: self, inputs, scratch, slot_bytes, values: SmallVec::new(), defined: true };
+            for (position, instruction) in self.program.instructions().iter().enumerate() {
+                let slot = machine.slot(position);
+                if let Instruction::Constant(value) = *instruction {
+                    // SAFETY: each slot has room for `capacity` elements, and nothing else refers to it.
+                    T::fill(unsafe { slice::from_raw_parts_mut(slot, capacity) }, T::from_scalar(value));
+                }
+                machine.values.push(slot);
             }
-            machine.values.push(slot);
-        }
-        work(&mut machine);
-        machine.defined
+            work(&mut machine);
+            machine.defined
+        })
     }
 }
 
-/// Roughly how many additions an instruction takes as long as.
+/// Lends `work` the address of `bytes` uninitialised bytes that start a cache line.
+#[inline(always)]
+pub(super) fn with_scratch<R>(bytes: usize, work: impl FnOnce(usize) -> R) -> R {
+    let mut stack = [CacheLine(MaybeUninit::uninit()); SCRATCH_BYTES / size_of::<CacheLine>()];
+    let mut heap = Vec::<CacheLine>::new();
+    let scratch = if bytes <= SCRATCH_BYTES {
+        stack.as_mut_ptr()
+    } else {
+        heap.reserve(bytes.div_ceil(size_of::<CacheLine>()));
+        heap.as_mut_ptr()
+    };
+    work(scratch as usize)
+}
+
+/// The least number of pieces of `elements` elements, each of this [`cost`], that is worth a thread.
 #[inline]
-fn cost(instruction: &Instruction) -> usize {
+pub(super) fn grain(cost: usize, elements: usize) -> usize {
+    GRAIN >> (cost * elements.max(1)).ilog2()
+}
+
+/// Roughly how many additions one element of a program takes as long as.
+#[inline]
+pub(super) fn cost(program: &Program) -> usize {
+    1 + program.instructions().iter().map(instruction_cost).sum::<usize>()
+}
+
+#[inline]
+fn instruction_cost(instruction: &Instruction) -> usize {
     use {Binary::*, Unary::*};
     match instruction {
         Instruction::Constant(_) => 0,
@@ -129,8 +148,8 @@ fn cost(instruction: &Instruction) -> usize {
 pub(crate) struct Machine<'a, T> {
     schedule: &'a Schedule<'a>,
     inputs: &'a [Operand<'a>],
-    scratch: *mut CacheLine,
-    slot_lines: usize,
+    scratch: usize,
+    slot_bytes: usize,
     /// Where each instruction's values are: in its slot, or in an operand.
     values: SmallVec<[*const T; 32]>,
     defined: bool,
@@ -140,7 +159,7 @@ impl<T: Functions> Machine<'_, T> {
     #[inline(always)]
     fn slot(&self, position: usize) -> *mut T {
         let slot = self.schedule.slots.get(position).map_or(position, |&slot| slot as usize);
-        self.scratch.wrapping_add(slot * self.slot_lines).cast()
+        (self.scratch + slot * self.slot_bytes) as *mut T
     }
 
     /// Runs the program on the inputs' tiles at `offsets`. The only result may be computed straight into `target`.

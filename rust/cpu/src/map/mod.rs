@@ -1,12 +1,14 @@
-//! The `map` primitive. A program runs a tile at a time, one tight SIMD loop for each instruction.
+//! The `map` primitive. A program runs a tile at a time, one tight SIMD loop for each instruction, unless it is a
+//! single arithmetic instruction ([`direct`]) or a long pass over floats ([`chain`]).
 
+mod chain;
 mod direct;
 mod functions;
 mod machine;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use nd4j_core::expr::Program;
+use nd4j_core::expr::{Compute, Program};
 use nd4j_core::operands::check_outputs;
 use nd4j_core::{Error, Result, View};
 
@@ -26,8 +28,24 @@ fn run<T: Functions>(program: &Program, tiling: &Tiling, outputs: &[&View]) -> R
     if outputs.len() == 1 && direct::run::<T>(program, tiling) {
         return Ok(());
     }
-    let schedule = Schedule::new(program, outputs[0].len());
-    let (outputs, inputs) = tiling.operands().split_at(outputs.len());
+    if outputs[0].len() >= chain::LEAST_ELEMENTS && in_registers(program, tiling) {
+        return Ok(());
+    }
+    by_instruction::<T>(program, tiling, outputs[0].len())
+}
+
+fn in_registers(program: &Program, tiling: &Tiling) -> bool {
+    match program.compute() {
+        Compute::F32 => chain::run::<f32>(program, tiling),
+        Compute::F64 => chain::run::<f64>(program, tiling),
+        Compute::I64 | Compute::U64 => false,
+    }
+}
+
+#[inline]
+fn by_instruction<T: Functions>(program: &Program, tiling: &Tiling, elements: usize) -> Result {
+    let schedule = Schedule::new(program, elements);
+    let (outputs, inputs) = tiling.operands().split_at(program.results().len());
     let tile = tiling.tile(schedule.capacity::<T>());
     let divided_by_zero = AtomicBool::new(false);
     for_each_range(tiling.count(tile), schedule.grain(tile.len()), |numbers| {

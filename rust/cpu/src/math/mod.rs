@@ -4,6 +4,7 @@
 mod elementary;
 mod real;
 pub(crate) mod special;
+pub(crate) mod widened;
 
 pub(crate) use elementary::*;
 pub(crate) use real::Real;

@@ -51,7 +51,7 @@ pub(crate) fn zeta(s: f64, mut q: f64) -> f64 {
 }
 
 /// `first + a₁ / (b₁ + a₂ / (b₂ + …))` by Lentz's method, where `term(k)` is `(aₖ, bₖ)`.
-fn continued_fraction(first: f64, term: impl Fn(usize) -> (f64, f64)) -> f64 {
+fn continued_fraction(first: f64, precision: f64, term: impl Fn(usize) -> (f64, f64)) -> f64 {
     let nonzero = |value: f64| if value.abs() < 1e-300 { 1e-300 } else { value };
     let mut value = nonzero(first);
     let (mut numerators, mut denominators) = (value, 0.0);
@@ -61,7 +61,7 @@ fn continued_fraction(first: f64, term: impl Fn(usize) -> (f64, f64)) -> f64 {
         numerators = nonzero(b + a / numerators);
         let step = numerators * denominators;
         value *= step;
-        if step.is_nan() || (step - 1.0).abs() <= f64::EPSILON {
+        if step.is_nan() || (step - 1.0).abs() <= precision {
             break;
         }
     }
@@ -69,7 +69,8 @@ fn continued_fraction(first: f64, term: impl Fn(usize) -> (f64, f64)) -> f64 {
 }
 
 /// The regularised lower and upper incomplete gamma functions. The smaller one is computed, and the other from it.
-pub(crate) fn incomplete_gamma(a: f64, x: f64) -> (f64, f64) {
+/// The iteration ends when a step changes the result by less than the relative `precision`.
+pub(crate) fn incomplete_gamma(a: f64, x: f64, precision: f64) -> (f64, f64) {
     if a.is_nan() || x.is_nan() || a < 0.0 || x < 0.0 {
         return (f64::NAN, f64::NAN);
     }
@@ -82,14 +83,14 @@ pub(crate) fn incomplete_gamma(a: f64, x: f64) -> (f64, f64) {
     let scale = (a * x.ln() - x - lgamma(a)).exp();
     if x >= a + 1.0 {
         let term = |k: usize| (k as f64 * (a - k as f64), x + 1.0 - a + 2.0 * k as f64);
-        let upper = scale / continued_fraction(x + 1.0 - a, term);
+        let upper = scale / continued_fraction(x + 1.0 - a, precision, term);
         return (1.0 - upper, upper);
     }
     let (mut term, mut sum) = (1.0 / a, 0.0);
     for k in 1..MOST_TERMS {
         sum += term;
         term *= x / (a + k as f64);
-        if term < sum * f64::EPSILON {
+        if term < sum * precision {
             break;
         }
     }
@@ -112,7 +113,7 @@ fn beta_fraction(a: f64, b: f64, x: f64) -> f64 {
         let numerator = if k.is_multiple_of(2) { m * (b - m) } else { -(a + m) * (a + b + m) };
         (numerator * x / ((a + k as f64 - 1.0) * (a + k as f64)), 1.0)
     };
-    scale / (a * continued_fraction(1.0, term))
+    scale / (a * continued_fraction(1.0, f64::EPSILON, term))
 }
 
 #[cfg(test)]
@@ -131,8 +132,8 @@ mod tests {
         assert_close(zeta(2.0, 1.0), PI * PI / 6.0);
         assert_close(zeta(4.0, 0.5), PI.powi(4) / 6.0);
         for x in [0.01, 0.4, 2.0, 30.0] {
-            assert_close(incomplete_gamma(0.5, x).0, libm::erf(x.sqrt()));
-            assert_close(incomplete_gamma(3.0, x).1, (-x).exp() * (1.0 + x + x * x / 2.0));
+            assert_close(incomplete_gamma(0.5, x, f64::EPSILON).0, libm::erf(x.sqrt()));
+            assert_close(incomplete_gamma(3.0, x, f64::EPSILON).1, (-x).exp() * (1.0 + x + x * x / 2.0));
         }
         for x in [0.0, 0.1, 0.5, 0.9, 1.0] {
             assert_close(incomplete_beta(0.5, 0.5, x), 2.0 / PI * x.sqrt().asin());

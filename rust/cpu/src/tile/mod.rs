@@ -20,8 +20,11 @@ pub(crate) const MOST_ELEMENTS: usize = 2048;
 /// Rows at least this long are taken one at a time, since they can then be used where they lie.
 pub(crate) const LONG_ROW: usize = 384;
 
+/// A tile of fewer elements costs more to find than to compute, so a longer loop is sought to span it.
+pub(crate) const SMALL_TILE: usize = 256;
+
 /// The size of a tile. Its dense form is row-major.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Tile {
     pub(crate) rows: usize,
     pub(crate) columns: usize,

@@ -7,8 +7,11 @@ use super::{Place, Tile};
 use crate::number::with_word;
 use crate::simd::vectorised;
 
-/// Shorter rows are not worth a call to `memmove`.
-const SHORT_ROW: usize = 8;
+/// Shorter rows are not worth a loop of their own, or a call to `memmove`.
+const SHORT_ROW: usize = 32;
+
+/// Narrower tiles are moved down their columns, unless their rows are dense.
+const NARROW: usize = 8;
 
 /// Copies a tile of `width`-byte elements.
 ///
@@ -33,9 +36,10 @@ fn turned(place: Place) -> Place {
 /// # Safety
 /// As for [`move_tile`].
 unsafe fn move_words<Word: Copy>(from: Place, to: Place, tile: Tile) {
-    // Write along the rows of the target, unless they are very short.
-    let along_columns = tile.rows > 1
-        && if tile.columns < 4 { tile.rows >= SHORT_ROW } else { to.column_stride != 1 && to.row_stride == 1 };
+    // Write along the rows of the target, unless they are very short and each element must be moved by itself.
+    let in_runs = tile.columns > 1 && to.column_stride == 1 && matches!(from.column_stride, 0 | 1);
+    let narrow = tile.columns < if from.row_stride == 1 { 4 } else { NARROW } && tile.rows >= NARROW && !in_runs;
+    let along_columns = narrow || (tile.rows > 1 && to.column_stride != 1 && to.row_stride == 1);
     let (from, to, tile) = match along_columns {
         true => (turned(from), turned(to), Tile { rows: tile.columns, columns: tile.rows }),
         false => (from, to, tile),
@@ -47,6 +51,12 @@ unsafe fn move_words<Word: Copy>(from: Place, to: Place, tile: Tile) {
     // SAFETY: each arm touches column `0..columns` of each row, at the places' own strides.
     unsafe {
         match (from.column_stride, to.column_stride) {
+            (step @ (0 | 1), 1) if (2..SHORT_ROW).contains(&columns) => match columns.ilog2() {
+                1 => move_short_rows::<Word, 2>(rows, columns, step == 0),
+                2 => move_short_rows::<Word, 4>(rows, columns, step == 0),
+                3 => move_short_rows::<Word, 8>(rows, columns, step == 0),
+                _ => move_short_rows::<Word, 16>(rows, columns, step == 0),
+            },
             (1, 1) if columns >= SHORT_ROW => rows.for_each(|(source, target)| ptr::copy(source, target, columns)),
             (0, 1) => vectorised(
                 #[inline(always)]
@@ -67,6 +77,34 @@ unsafe fn move_words<Word: Copy>(from: Place, to: Place, tile: Tile) {
                     }
                 }
             }
+        }
+    }
+}
+
+/// Moves each row as its first and its last `N` elements. A `repeated` source has one element for the whole row.
+///
+/// # Safety
+/// Each row is valid at both places, and has from `N` to `2 N` columns.
+#[inline(always)]
+unsafe fn move_short_rows<Word: Copy, const N: usize>(
+    rows: impl Iterator<Item = (*const Word, *mut Word)>,
+    columns: usize,
+    repeated: bool,
+) {
+    let rest = columns - N;
+    // SAFETY: both runs lie inside the row, and both are read before either is written.
+    unsafe {
+        let write = |target: *mut Word, first: [Word; N], last: [Word; N]| {
+            target.cast::<[Word; N]>().write(first);
+            target.add(rest).cast::<[Word; N]>().write(last);
+        };
+        let read = |source: *const Word| source.cast::<[Word; N]>().read();
+        if repeated {
+            rows.for_each(|(source, target)| write(target, [*source; N], [*source; N]));
+        } else if rest == 0 {
+            rows.for_each(|(source, target)| target.cast::<[Word; N]>().write(read(source)));
+        } else {
+            rows.for_each(|(source, target)| write(target, read(source), read(source.add(rest))));
         }
     }
 }

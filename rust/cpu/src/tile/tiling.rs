@@ -5,7 +5,7 @@ use std::ops::Range;
 use nd4j_core::{Layout, Loops, Offsets, Result, View};
 use smallvec::SmallVec;
 
-use super::{Operand, Tile};
+use super::{Operand, SMALL_TILE, Tile};
 
 /// The rows of a tile that some operand reads down its columns: two cache lines of floats.
 const TRANSPOSED_ROWS: usize = 32;
@@ -19,6 +19,8 @@ pub(crate) struct Tiling<'a> {
     operands: SmallVec<[Operand<'a>; 8]>,
     /// The loops over the matrices, if there are several.
     outer: Option<&'a Loops>,
+    /// Whether those loops turn faster than the tiles, since some of them lie within a row of the matrix.
+    interleaved: bool,
     matrix: Tile,
 }
 
@@ -35,7 +37,8 @@ impl<'a> Tiling<'a> {
             _ => std::ptr::eq(view, first) || view.steps_like(first),
         };
         let loops;
-        let mut tiling = Tiling { operands: SmallVec::new(), outer: None, matrix: Tile::row(first.len()) };
+        let matrix = Tile::row(first.len());
+        let mut tiling = Tiling { operands: SmallVec::new(), outer: None, interleaved: false, matrix };
         // Most calls are dense or are matrices, and many are too small to pay for the loop planner.
         if (first.is_row_major() || first.is_column_major()) && views().all(|view| lies_alike(view)) {
             tiling.add(outputs, inputs, |_, view| (0, isize::from(view.len() != 1)))?;
@@ -49,7 +52,12 @@ impl<'a> Tiling<'a> {
             let layouts: SmallVec<[&Layout; 8]> = views().map(|view| view.layout()).collect();
             let mut all = Loops::plan(first.shape(), &layouts)?;
             let (columns, along) = all.remove(0);
-            let (rows, down) = all.remove(row_level(&all, &along));
+            let mut level = row_level(&all, &along);
+            if columns * all.lengths()[level] < SMALL_TILE {
+                level = longest_level(&all, level);
+                tiling.interleaved = level > 0;
+            }
+            let (rows, down) = all.remove(level);
             tiling.matrix = Tile { rows, columns };
             tiling.add(outputs, inputs, |position, _| (down[position], along[position]))?;
             loops = all;
@@ -81,6 +89,11 @@ impl<'a> Tiling<'a> {
         &self.operands
     }
 
+    /// The size of each matrix.
+    pub(crate) fn matrix(&self) -> Tile {
+        self.matrix
+    }
+
     /// The largest tile of at most `capacity` elements that suits the operands.
     #[inline]
     pub(crate) fn tile(&self, capacity: usize) -> Tile {
@@ -95,7 +108,8 @@ impl<'a> Tiling<'a> {
         Tile { rows: rows.min(capacity / columns), columns }
     }
 
-    fn transposes(&self) -> bool {
+    /// Whether some operand is dense down its columns, not along its rows.
+    pub(crate) fn transposes(&self) -> bool {
         self.operands.iter().any(|operand| is_transposed(operand.origin.row_stride, operand.origin.column_stride))
     }
 
@@ -125,8 +139,12 @@ impl<'a> Tiling<'a> {
 
     fn walk(&self, tile: Tile, numbers: Range<usize>, visit: &mut dyn FnMut(&[isize], Tile)) {
         let ((down, across), first) = (self.grid(tile), numbers.start);
-        let (mut turn, mut row, mut column) =
-            (first / across / down, first / across % down * tile.rows, first % across * tile.columns);
+        let turns = self.outer.map_or(1, Loops::count);
+        let (mut turn, mut row) = match self.interleaved {
+            true => (first / across % turns, first / across / turns * tile.rows),
+            false => (first / across / down, first / across % down * tile.rows),
+        };
+        let mut column = first % across * tile.columns;
         let mut offsets = Offsets::from_elem(0, self.operands.len());
         // The CPU's own prefetcher follows rows, but not the dozens of short runs in a transposing tile.
         let prefetches = self.operands[0].view.len() >= PREFETCH_FROM && self.transposes();
@@ -143,14 +161,17 @@ impl<'a> Tiling<'a> {
             };
             column += tile.columns;
             if column >= self.matrix.columns {
-                (row, column) = (row + tile.rows, 0);
+                column = 0;
+                (turn, row) = match self.interleaved {
+                    true if turn + 1 < turns => (turn + 1, row),
+                    true => (0, row + tile.rows),
+                    false if row + tile.rows < self.matrix.rows => (turn, row + tile.rows),
+                    false => (turn + 1, 0),
+                };
             } else if prefetches {
                 for (offset, operand) in offsets.iter().zip(&self.operands) {
                     operand.prefetch(offset + operand.offset_of(0, tile.columns), this);
                 }
-            }
-            if row >= self.matrix.rows {
-                (turn, row) = (turn + 1, 0);
             }
             visit(&offsets, this);
         }
@@ -169,4 +190,11 @@ fn row_level(loops: &Loops, along: &[isize]) -> usize {
         loops.lengths()[level] >= 4 && strides.any(|(&down, &along)| is_transposed(down, along))
     };
     (0..loops.lengths().len()).find(transposes).unwrap_or(0)
+}
+
+/// The longest loop, which is `usual` unless another is at least twice as long.
+fn longest_level(loops: &Loops, usual: usize) -> usize {
+    let lengths = loops.lengths();
+    let longer = (0..lengths.len()).filter(|&level| lengths[level] >= 2 * lengths[usual]);
+    longer.max_by_key(|&level| lengths[level]).unwrap_or(usual)
 }

@@ -10,9 +10,9 @@ use nd4j_tensor::Tensor;
 
 use crate::device;
 
-/// Scalars, short rows, SIMD tails, several tiles and several threads.
+/// Scalars, short rows, tiny matrices, SIMD tails, several tiles and several threads.
 const SHAPES: &[&[usize]] =
-    &[&[], &[1], &[37], &[5, 3], &[3, 1, 4, 2], &[2100, 3], &[2, 4500], &[7, 45, 70], &[260, 300]];
+    &[&[], &[1], &[37], &[5, 3], &[3, 1, 4, 2], &[2100, 3], &[2, 4500], &[300, 3, 2, 4], &[7, 45, 70], &[260, 390]];
 
 /// Integers from -100 to 100 in no pattern, which most types hold exactly.
 fn values(count: usize, seed: u64) -> Vec<f64> {

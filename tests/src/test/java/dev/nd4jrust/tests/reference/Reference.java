@@ -50,7 +50,7 @@ public final class Reference {
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                     "-Xmx1g",
                     "-XX:+UseSerialGC",
-                    "-XX:TieredStopAtLevel=" + (TIMED ? 4 : 1),
+                    TIMED ? "-Xbatch" : "-XX:TieredStopAtLevel=1",
                     "-XX:+SuppressFatalErrorMessage",
                     "-XX:-CreateCoredumpOnCrash",
                     "-cp",

@@ -4,10 +4,8 @@ package dev.nd4jrust.tests.sweep;
 final class Timing {
     /** Short calls are timed in runs of about this long, so that the clock's own cost does not count. */
     private static final long SAMPLE_NANOS = 20_000;
-    private static final long WINDOW_NANOS = 3_000_000;
-    /** A slow call is given this long for its few samples. */
-    private static final long MOST_NANOS = 20_000_000;
-    private static final int LEAST_SAMPLES = 4;
+    /** Sampling goes on for this long, by the number of samples so far, so that a slow call is repeated less. */
+    private static final long[] WINDOW_NANOS = {1, 200_000_000, 20_000_000, 20_000_000, 3_000_000};
 
     final double nanos;
     final long elements;
@@ -21,7 +19,7 @@ final class Timing {
         Job.Call call = job.prepare();
         double least = Double.POSITIVE_INFINITY;
         long spent = 0;
-        for (int samples = 0; spent < (samples < LEAST_SAMPLES ? MOST_NANOS : WINDOW_NANOS); samples++) {
+        for (int samples = 0; spent < WINDOW_NANOS[Math.min(samples, WINDOW_NANOS.length - 1)]; samples++) {
             long calls = Math.max(1, (long) (SAMPLE_NANOS / least));
             long start = System.nanoTime();
             for (long k = 0; k < calls; k++) {
@@ -29,7 +27,8 @@ final class Timing {
             }
             long taken = System.nanoTime() - start;
             least = Math.min(least, (double) taken / calls);
-            spent += taken;
+            // A pause for the compiler or the collector does not use up the window.
+            spent += Math.min(taken, (long) (2 * least * calls));
         }
         return new Timing(least, call.elements);
     }
