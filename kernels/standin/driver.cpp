@@ -329,6 +329,13 @@ EXPORT cuEventSynchronize(Event* event) {
     return in_context(event->device, [&] { return run_until(event->jobs); });
 }
 
+EXPORT cuEventDestroy_v2(Event* event) {
+    return in_context(event->device, [&] {
+        delete event;
+        return SUCCESS;
+    });
+}
+
 EXPORT cuMemGetInfo_v2(size_t* free, size_t* total) {
     return in_context(current, [&] {
         *free = current->memory.capacity - current->memory.used;

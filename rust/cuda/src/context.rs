@@ -111,6 +111,11 @@ impl Cuda {
         self.ordinal
     }
 
+    /// The compute capability, times ten.
+    pub fn capability(&self) -> u32 {
+        self.capability
+    }
+
     /// Makes this device the calling thread's, and returns its stream.
     ///
     /// The driver is told each time, since other libraries in the process may have changed the thread's context.

@@ -10,6 +10,7 @@ mod copy;
 mod dense;
 mod device;
 mod driver;
+mod event;
 mod fault;
 mod index;
 mod launch;
@@ -23,5 +24,6 @@ mod sort;
 mod transfer;
 
 pub use context::{Cuda, device, device_count};
+pub use event::Event;
 pub use memory::Memory;
 pub use transfer::Transfers;

@@ -8,6 +8,7 @@ pub mod hash;
 pub mod linalg;
 pub mod npy;
 mod real;
+pub mod shape_info;
 pub mod sparse;
 pub mod suppression;
 pub mod word2vec;

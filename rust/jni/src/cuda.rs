@@ -3,7 +3,7 @@
 use std::slice;
 
 use jni::objects::{JClass, JLongArray, JString};
-use jni::sys::{jint, jlong};
+use jni::sys::{jbyte, jint, jlong};
 use jni::{Env, EnvUnowned};
 use nd4j_core::{DType, Device, Error, Layout, Result, View};
 use nd4j_cuda::Cuda;
@@ -11,7 +11,7 @@ use nd4j_tensor::Tensor;
 
 use crate::guard::{Failure, guard, guard_with_env};
 
-fn device(gpu: jint) -> Result<&'static Cuda> {
+pub fn device(gpu: jint) -> Result<&'static Cuda> {
     nd4j_cuda::device(gpu as usize)
 }
 
@@ -31,7 +31,7 @@ unsafe fn range(gpu: jint, address: jlong, bytes: jlong, grain: jlong) -> Result
     Ok(Tensor::new(device(gpu)?, unsafe { View::borrowed(address as usize, bytes as usize, dtype, layout) }?))
 }
 
-fn long_array<'local>(env: &mut Env<'local>, values: &[jlong]) -> std::result::Result<JLongArray<'local>, Failure> {
+pub fn long_array<'local>(env: &mut Env<'local>, values: &[jlong]) -> std::result::Result<JLongArray<'local>, Failure> {
     let array = JLongArray::new(env, values.len())?;
     array.set_region(env, 0, values)?;
     Ok(array)
@@ -49,6 +49,11 @@ extern "system" fn Java_org_nd4j_nativeblas_RustCuda_describe<'local>(
     gpu: jint,
 ) -> JString<'local> {
     guard_with_env(&mut env, |env| Ok(env.new_string(device(gpu)?.describe())?))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_nd4j_nativeblas_RustCuda_capability(mut env: EnvUnowned, _: JClass, gpu: jint) -> jint {
+    guard(&mut env, || Ok(device(gpu)?.capability() as jint))
 }
 
 #[unsafe(no_mangle)]
@@ -119,6 +124,19 @@ extern "system" fn Java_org_nd4j_nativeblas_RustCuda_zero(
 ) {
     // SAFETY: `Residency` passes a range of its own twin.
     guard(&mut env, || Ok(unsafe { range(gpu, address, bytes, address | bytes) }?.fill(0.0)?))
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_nd4j_nativeblas_RustCuda_fill(
+    mut env: EnvUnowned,
+    _: JClass,
+    gpu: jint,
+    address: jlong,
+    bytes: jlong,
+    value: jbyte,
+) {
+    // SAFETY: `DeviceMemory` passes a range that it has found to lie in one of its blocks.
+    guard(&mut env, || Ok(unsafe { range(gpu, address, bytes, 1) }?.fill(i64::from(value))?))
 }
 
 #[unsafe(no_mangle)]

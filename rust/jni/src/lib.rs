@@ -5,6 +5,7 @@ mod cuda;
 mod frame;
 pub mod guard;
 mod memory;
+mod native_ops;
 mod npy;
 mod ops;
 mod runtime;

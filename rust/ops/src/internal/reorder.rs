@@ -4,6 +4,7 @@ use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
     op("rust.sort", "i: dimensions...; b: descending? -> array", sort),
+    op("rust.sort_pairs", "i: dimensions...; b: descending? -> keys, values", sort_pairs),
     op("rust.reorder", "sources; i: dimensions... -> array", reorder),
 ];
 
@@ -25,6 +26,23 @@ fn sort(call: &Call) -> Result<Planned> {
         tensors.write_reshaped(&shape, |sorted| {
             tensors.reshape(&shape)?.sort_into(outer.len(), call.bool_or(0, false), sorted)
         })
+    })
+}
+
+/// Sorts each tensor along `dimensions` of `keys` stably, and moves the elements of `values` alike. The caller gives
+/// both.
+fn sort_pairs(call: &Call) -> Result<Planned> {
+    let [keys, values] = call.outputs else { bail!("keys and values must be given as the outputs") };
+    ensure!(keys.dtype() != DType::Utf8, "strings cannot be sorted");
+    values.expect_shape("values", keys.shape())?;
+    call.plan_many_direct(&[Spec::like(keys), Spec::like(values)], |_| {
+        let (outer, inner) = split_axes(keys, call.ints)?;
+        let shape = [size_along(keys, &outer), size_along(keys, &inner)];
+        let order = [outer, inner].concat();
+        let (keys, values) = (keys.permute(&order)?, values.permute(&order)?);
+        let (sorted, moves) = keys.reshape(&shape)?.sort_with_indices(1, call.bool_or(0, false))?;
+        values.write_reshaped(&shape, |moved| values.reshape(&shape)?.gather_into(&moves, 1, moved))?;
+        keys.assign(&sorted.reshape(keys.shape())?)
     })
 }
 
