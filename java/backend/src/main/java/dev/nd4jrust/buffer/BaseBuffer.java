@@ -2,6 +2,7 @@ package dev.nd4jrust.buffer;
 
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -235,7 +236,9 @@ public abstract class BaseBuffer extends BulkAccess {
         try {
             readElements(input, count, storedType);
         } catch (IOException e) {
-            throw new UncheckedIOException("Cannot read a buffer of " + count + " " + storedType + " elements", e);
+            String cause = e instanceof EOFException ? "truncated: the data ends early" : e.getMessage();
+            throw new UncheckedIOException(
+                    "Cannot read a buffer of " + count + " " + storedType + " elements: " + cause, e);
         }
     }
 

@@ -37,7 +37,7 @@ final class NpyTest {
     @TempDir
     Path folder;
 
-    private static byte[] npy(int version, String descr, boolean fortran, String shape, int... elementBytes) {
+    static byte[] npy(int version, String descr, boolean fortran, String shape, int... elementBytes) {
         byte[] text = ("{'descr': " + descr + ", 'fortran_order': " + (fortran ? "True" : "False") + ", 'shape': "
                 + shape + ", }\n").getBytes(UTF_8);
         ByteBuffer file = ByteBuffer.allocate(12 + text.length + elementBytes.length).order(ByteOrder.LITTLE_ENDIAN);
