@@ -2,6 +2,13 @@
 
 mod allocator;
 mod choices;
+pub mod decoders;
 pub mod ops;
+
+// The JNI crate is only a cdylib, since a second crate type would cost it link-time optimisation.
+#[path = "../../rust/jni/src/constants.rs"]
+mod constants;
+#[path = "../../rust/jni/src/frame.rs"]
+pub mod frame;
 
 pub use choices::Choices;
