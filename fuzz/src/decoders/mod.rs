@@ -4,7 +4,9 @@
 mod codecs;
 mod files;
 mod frames;
+mod shapes;
 
 pub use codecs::codecs;
 pub use files::{npy, npz};
 pub use frames::frames;
+pub use shapes::shape_information;

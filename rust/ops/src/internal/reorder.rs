@@ -13,7 +13,6 @@ pub(super) const OPS: &[Op] = &[
 /// As in libnd4j, a tensor that lies evenly in memory by columns is sorted in that order, and any other by rows.
 fn sort(call: &Call) -> Result<Planned> {
     call.plan_given(|array| {
-        ensure!(array.dtype() != DType::Utf8, "strings cannot be sorted");
         let (outer, inner) = split_axes(array, call.ints)?;
         let mut shape: Dims = outer.iter().map(|&axis| array.shape()[axis]).collect();
         shape.push(size_along(array, &inner));
@@ -33,7 +32,6 @@ fn sort(call: &Call) -> Result<Planned> {
 /// both.
 fn sort_pairs(call: &Call) -> Result<Planned> {
     let [keys, values] = call.outputs else { bail!("keys and values must be given as the outputs") };
-    ensure!(keys.dtype() != DType::Utf8, "strings cannot be sorted");
     values.expect_shape("values", keys.shape())?;
     call.plan_many_direct(&[Spec::like(keys), Spec::like(values)], |_| {
         let (outer, inner) = split_axes(keys, call.ints)?;
@@ -50,7 +48,7 @@ fn sort_pairs(call: &Call) -> Result<Planned> {
 /// means single elements.
 fn reorder(call: &Call) -> Result<Planned> {
     let sources = call.integer_input(0, "sources")?;
-    call.plan_given(|array| {
+    call.plan_given_of_any_type(|array| {
         let (outer, inner) = if call.ints.is_empty() {
             ((0..array.rank()).collect(), Dims::new())
         } else {
