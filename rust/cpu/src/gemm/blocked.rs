@@ -65,13 +65,14 @@ impl Blocking {
     /// Computes `product`, which is the one that this blocking was chosen for, or some of its rows and panels.
     ///
     /// # Safety
-    /// As for [`Product::run`].
-    pub(super) unsafe fn multiply<T: Lanes>(&self, product: &Product<T>) -> Result {
+    /// As for [`Product::run`]. `packed`, if given, starts with the product's right operand, in this blocking's width.
+    pub(super) unsafe fn multiply<T: Lanes>(&self, product: &Product<T>, packed: Option<Panels<T>>) -> Result {
         let Product { a, output, .. } = product;
         let columns = self.columns.min(output.columns);
         let staged = output.column_stride != 1;
         let rows = if staged { even_size(output.rows, STAGED_ROWS, 1) } else { output.rows };
-        let right_length = Panels::<T>::length(self.depth, if self.packs_right { columns } else { 1 }, self.width);
+        let packed_here = if self.packs_right && packed.is_none() { columns } else { 1 };
+        let right_length = Panels::<T>::length(self.depth, packed_here, self.width);
         let staged_length = if staged { rows * columns } else { 0 };
         let left_length = if a.column_stride == 1 { 0 } else { rows.min(LEFT_ROWS) * self.depth };
         let length = right_length + staged_length + left_length;
@@ -83,19 +84,20 @@ impl Blocking {
         let (stage, left) = (right.wrapping_add(right_length), right.wrapping_add(right_length + staged_length));
 
         for columns in blocks(0..output.columns, columns) {
+            let packed = packed.map(|packed| packed.skipping(columns.start));
             for rows in blocks(0..output.rows, rows) {
                 let part = product.part(rows, columns.clone());
                 let stage = Matrix::row_major(stage, part.output.rows, part.output.columns);
                 // SAFETY: the part is the caller's, and the working memory was measured for a block of this size.
                 unsafe {
                     if !staged {
-                        self.block(&part, left, right);
+                        self.block(&part, packed, left, right);
                         continue;
                     }
                     if part.beta != T::ZERO {
                         part.output.copy_to(&stage);
                     }
-                    self.block(&Product { output: stage, ..part }, left, right);
+                    self.block(&Product { output: stage, ..part }, packed, left, right);
                     stage.copy_to(&part.output);
                 }
             }
@@ -105,19 +107,28 @@ impl Blocking {
 
     /// # Safety
     /// As for [`Product::run`]. The output has contiguous rows, and the memory is what `multiply` measures.
-    unsafe fn block<T: Lanes>(&self, product: &Product<T>, left_memory: *mut T, right_memory: *mut T) {
+    unsafe fn block<T: Lanes>(
+        &self,
+        product: &Product<T>,
+        ready: Option<Panels<T>>,
+        left_memory: *mut T,
+        right_memory: *mut T,
+    ) {
         let Product { alpha, a, b, beta, output } = *product;
         // The kernel reads whole vectors, so a panel with a ragged edge is packed even when the others are not.
-        let in_place = match (self.packs_right, b.columns & (self.lanes - 1)) {
+        let in_place = match (self.packs_right || ready.is_some(), b.columns & (self.lanes - 1)) {
             (true, _) => 0,
             (false, 0) => b.columns,
             (false, _) => b.columns / self.width * self.width,
         };
         let mut addend = if beta == T::ZERO { Addend::Nothing } else { Addend::Output(beta) };
         for depth in blocks(0..b.rows, self.depth) {
-            let packed = Panels::at(right_memory, depth.len(), b.columns - in_place, self.width);
-            // SAFETY: the panels have room for these columns, and belong to this call.
-            unsafe { packed.fill(0, 0, &b.part(depth.clone(), in_place..b.columns)) };
+            let (packed, first_row) = ready.map(|ready| (ready, depth.start)).unwrap_or_else(|| {
+                let packed = Panels::at(right_memory, depth.len(), b.columns - in_place, self.width);
+                // SAFETY: the panels have room for these columns, and belong to this call.
+                unsafe { packed.fill(0, 0, &b.part(depth.clone(), in_place..b.columns)) };
+                (packed, 0)
+            });
             for rows in blocks(0..a.rows, LEFT_ROWS) {
                 let mut left = a.part(rows.clone(), depth.clone());
                 if left.column_stride != 1 {
@@ -135,8 +146,8 @@ impl Blocking {
                     // SAFETY: these columns of `b` are whole vectors, and the rest is inside the caller's matrices.
                     unsafe { kernel::multiply(&left, &panel, &target.skipping(columns.start)) };
                 }
-                // SAFETY: the panels were filled above, and the rest is inside the caller's matrices.
-                unsafe { packed.multiply(&left, 0, 0..b.columns - in_place, &target.skipping(in_place)) };
+                // SAFETY: the panels are filled, and the rest is inside the caller's matrices.
+                unsafe { packed.multiply(&left, first_row, 0..b.columns - in_place, &target.skipping(in_place)) };
             }
             addend = Addend::Output(T::ONE);
         }

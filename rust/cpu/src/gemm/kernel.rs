@@ -67,6 +67,8 @@ pub(crate) enum Addend<T> {
     Output(T),
     /// One contiguous row, the same for each row of the output.
     Bias(*const T),
+    /// One value for each row, side by side.
+    EachRow(*const T),
 }
 
 /// The output, with contiguous rows. It receives `alpha` times the product, plus the addend.
@@ -223,14 +225,22 @@ impl<T: Lanes> Product<'_, T> {
         let last_lanes = self.panel.columns - (VECTORS - 1) * lanes;
         for (row, sums) in sums.into_iter().enumerate() {
             let output = first.wrapping_offset(starts.of(first_row + row));
+            let constant = match addend {
+                // SAFETY: there is a value for each row.
+                Addend::EachRow(values) => Some(T::splat(simd, unsafe { *values.add(first_row + row) })),
+                _ => None,
+            };
             let addend = match addend {
-                Addend::Nothing => None,
+                Addend::Nothing | Addend::EachRow(_) => None,
                 Addend::Output(beta) => Some((output.cast_const(), T::splat(simd, beta))),
                 Addend::Bias(bias) => Some((bias, T::splat(simd, T::ONE))),
             };
             for (index, sum) in sums.into_iter().enumerate() {
                 let whole = index + 1 < VECTORS || last_lanes == lanes;
-                let mut value = T::multiply(simd, sum, alpha);
+                let mut value = match constant {
+                    Some(constant) => T::multiply_add(simd, sum, alpha, constant),
+                    None => T::multiply(simd, sum, alpha),
+                };
                 // SAFETY: a row of the target, and a bias, have the panel's columns; the last vector stops at them.
                 unsafe {
                     if let Some((from, scale)) = addend {

@@ -7,6 +7,7 @@ mod dot;
 pub(crate) mod kernel;
 mod matrix;
 mod packed;
+mod tasks;
 #[cfg(test)]
 mod tests;
 
@@ -16,9 +17,10 @@ use nd4j_core::operands::{check_product, leading_axes};
 use nd4j_core::{DType, Layout, Loops, Result, View};
 
 use self::blocked::Blocking;
-use self::kernel::{ROW_GROUP, Registers};
+use self::kernel::Registers;
 pub(crate) use self::matrix::{Matrix, blocks, even_size};
 pub(crate) use self::packed::{Packed, rows_of};
+use self::tasks::Tasks;
 use crate::memory::Scratch;
 use crate::pool;
 use crate::vector::Lanes;
@@ -32,6 +34,12 @@ const SMALL_OUTPUT: usize = 64 * 64;
 /// The least length of such a part, and the most parts.
 const PART_DEPTH: usize = 2048;
 const MOST_PARTS: usize = 64;
+
+/// The sizes of operands that are copied for all tasks at once. A smaller one is better copied into each core's cache.
+const SHARED_BYTES: Range<usize> = 512 << 10..64 << 20;
+
+/// Rows of such a copy that go together: whole cache lines of a column-major source.
+const COPIED_ROWS: usize = 16;
 
 /// See [`nd4j_core::Device::gemm`].
 pub(crate) fn gemm(alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result {
@@ -163,13 +171,8 @@ impl<T: Lanes> Product<T> {
 
     unsafe fn by_dots(mut self, cycles: usize) -> Result {
         let Matrix { rows, columns, .. } = self.output;
-        let mut copy = (self.a.column_stride != 1).then(|| Scratch::new(rows * self.a.columns)).transpose()?;
-        if let Some(copy) = &mut copy {
-            let contiguous = Matrix::row_major(copy.shared().offset(0), rows, self.a.columns);
-            // SAFETY: the copy has the size of `a`, for which the caller vouches.
-            unsafe { self.a.copy_to(&contiguous) };
-            self.a = contiguous;
-        }
+        // SAFETY: the caller vouches for `a`, and the copy lives to the end of this function.
+        let _left = (self.a.column_stride != 1).then(|| unsafe { self.give_left_contiguous_rows() }).transpose()?;
         let groups = columns.div_ceil(dot::COLUMNS);
         pool::for_each_range(groups, TASK_CYCLES * groups / cycles.max(1), |groups| {
             let columns = groups.start * dot::COLUMNS..columns.min(groups.end * dot::COLUMNS);
@@ -179,32 +182,55 @@ impl<T: Lanes> Product<T> {
         Ok(())
     }
 
-    unsafe fn by_blocks(&self, cycles: usize) -> Result {
-        let blocking = Blocking::of(self);
-        if cycles < 2 * TASK_CYCLES || pool::threads() == 1 {
+    unsafe fn by_blocks(mut self, cycles: usize) -> Result {
+        let blocking = Blocking::of(&self);
+        if cycles < 2 * TASK_CYCLES {
             // SAFETY: the caller makes the same promise.
-            return unsafe { blocking.multiply(self) };
+            return unsafe { blocking.multiply(&self, None) };
         }
-        // Tasks side by side read the same rows, and tasks above one another pack the same panels: cut the longer side.
         let Matrix { rows, columns, .. } = self.output;
-        let wanted = (cycles / TASK_CYCLES).min(4 * pool::threads());
-        let (mut height, mut width) = (rows, blocking.columns);
-        while rows.div_ceil(height) * columns.div_ceil(width) < wanted {
-            if width > blocking.width && (2 * width >= height || height <= ROW_GROUP) {
-                width = width.div_ceil(2).next_multiple_of(blocking.width);
-            } else if height > ROW_GROUP {
-                height = height.div_ceil(2).next_multiple_of(ROW_GROUP);
-            } else {
-                break;
-            }
-        }
-        let across = columns.div_ceil(width);
-        pool::try_for_each_task(rows.div_ceil(height) * across, |task| {
+        let Tasks { height, width } = Tasks::of(&self, &blocking, cycles);
+        // What several tasks would each transpose is transposed once for all.
+        let shared = |matrix: &Matrix<T>, users: usize| {
+            matrix.column_stride != 1
+                && users > 2
+                && SHARED_BYTES.contains(&(matrix.rows * matrix.columns * size_of::<T>()))
+        };
+        let (down, across) = (rows.div_ceil(height), columns.div_ceil(width));
+        // SAFETY: the caller vouches for `a` and `b`, and the copy of `a` lives to the end of this function.
+        let (_left, right) = unsafe {
+            let left = shared(&self.a, across * width.div_ceil(blocking.columns))
+                .then(|| self.give_left_contiguous_rows())
+                .transpose()?;
+            (left, shared(&self.b, down).then(|| Packed::new(&self.b)).transpose()?)
+        };
+        pool::try_for_each_task(down * across, |task| {
             let (row, column) = (task / across * height, task % across * width);
             let part = self.part(row..rows.min(row + height), column..columns.min(column + width));
-            // SAFETY: each task writes its own part of the caller's output.
-            unsafe { blocking.multiply(&part) }
+            // SAFETY: each task writes its own part of the caller's output, which starts with a panel.
+            unsafe { blocking.multiply(&part, right.as_ref().map(|right| right.skipping(column))) }
         })
+    }
+
+    /// Points `a` at a row-major copy, and returns its memory.
+    ///
+    /// # Safety
+    /// `a` can be read, and is not used once the memory is dropped.
+    unsafe fn give_left_contiguous_rows(&mut self) -> Result<Scratch<T>> {
+        let Matrix { rows, columns, .. } = self.a;
+        // An odd number of cache lines keeps neighbouring rows in different cache sets.
+        let line = 64 / size_of::<T>();
+        let stride = (columns.div_ceil(line) | 1) * line;
+        let mut memory = Scratch::new(rows * stride)?;
+        let copy = Matrix::new(memory.shared().offset(0), [rows, columns], [stride as isize, 1]);
+        pool::for_each_range(rows.div_ceil(COPIED_ROWS), TASK_CYCLES * 2 / (COPIED_ROWS * columns), |groups| {
+            for rows in blocks(groups.start * COPIED_ROWS..rows.min(groups.end * COPIED_ROWS), 4 * COPIED_ROWS) {
+                // SAFETY: the caller vouches for `a`, and each task fills its own rows of the copy.
+                unsafe { self.a.part(rows.clone(), 0..columns).copy_to(&copy.part(rows, 0..columns)) };
+            }
+        });
+        self.a = copy;
+        Ok(memory)
     }
 
     #[inline]

@@ -48,6 +48,11 @@ impl<T: Lanes> Panels<T> {
         Panel { first, stride: self.width as isize, columns: self.width.min(self.columns - column) }
     }
 
+    /// The panels from the one that starts at `column` on.
+    pub(crate) fn skipping(&self, column: usize) -> Panels<T> {
+        Panels::at(self.panel(0, column).first.cast_mut(), self.depth, self.columns - column, self.width)
+    }
+
     /// Copies `source` in, with its first element at `(row, column)`. `column` is the first of a panel, and `source`
     /// ends with a panel.
     ///

@@ -51,7 +51,7 @@ fn small_products_are_right_in_every_layout() {
 
 #[test]
 fn products_that_span_blocks_and_tasks_are_right() {
-    let shapes = [[53, 530, 45], [10, 520, 270], [2, 300, 333], [3, 4500, 5], [230, 11, 90]];
+    let shapes = [[53, 530, 45], [10, 520, 270], [2, 300, 333], [3, 4500, 5], [230, 11, 90], [150, 600, 140]];
     for shape in shapes {
         for (dtype, kinds, beta) in [
             (DType::F32, [0, 0, 0], 0.0),

@@ -21,8 +21,8 @@ const BLOCK_ROWS: usize = 6 * ROW_GROUP;
 
 /// The operands are checked, not empty, and all of type `T`.
 pub(super) fn convolve<T: Lanes>(window: &[WindowAxis], input: &View, gradient: &View, result: &View) -> Result {
-    if winograd::pays(window, input, gradient) {
-        return winograd::backward_weights(window, input, gradient, result);
+    if winograd::pays(window, input, gradient) && winograd::backward_weights(window, input, gradient, result)? {
+        return Ok(());
     }
     let chunks = Chunks::for_reading(window, input, gradient)?;
     let gradient = batch::reshaped(gradient, &batch::flattened(gradient))?;

@@ -1,10 +1,12 @@
 //! Convolution as a product: a row for each window, read in place, and a column for each output channel.
+//! [`super::columns`] and [`super::winograd`] take over where they are faster.
 
 use std::ops::Range;
 
 use nd4j_core::{Device, Dims, Layout, Result, View, WindowAxis};
 
 use super::batch::{self, BLOCK_POSITIONS, Chunks, share, share_within};
+use super::columns::{Columns, Spans};
 use super::winograd;
 use crate::Cpu;
 use crate::gemm::kernel::{self, Addend, Left, ROW_GROUP, Registers, Starts, Target};
@@ -20,49 +22,82 @@ pub(super) fn convolve<T: Lanes>(
     bias: Option<&View>,
     output: &View,
 ) -> Result {
-    if winograd::pays(window, input, output) {
-        return winograd::convolve(window, input, weights, bias, output);
+    if winograd::pays(window, input, output) && winograd::convolve(window, input, weights, bias, output)? {
+        return Ok(());
     }
+    directly::<T>(window, input, weights, bias, output)
+}
+
+fn directly<T: Lanes>(
+    window: &[WindowAxis],
+    input: &View,
+    weights: &View,
+    bias: Option<&View>,
+    output: &View,
+) -> Result {
     output.output_address()?;
     let Some(flat) = output.reshape(&batch::flattened(output))? else {
         let dense = batch::allocate(T::DTYPE, batch::dense(output.shape(), batch::is_channels_last(output))?)?;
-        convolve::<T>(window, input, weights, bias, &dense)?;
+        directly::<T>(window, input, weights, bias, &dense)?;
         return Cpu.copy(&dense, output);
     };
     let chunks = Chunks::for_reading(window, input, output)?;
     let output = output.with_layout(flat)?;
+    let bias = bias.map(|bias| batch::copied(bias, Layout::row_major(bias.shape())?)).transpose()?;
+    let bias = bias.as_ref().map(View::address).transpose()?;
+    let (starts, [images, channels, positions]) = (chunks.starts(), batch::flattened(&output));
+    let depth = weights.len() / channels;
+    let for_each_chunk = |cycles: f64, work: &(dyn Fn(usize, &View) -> Result + Sync)| {
+        share(chunks.count(), cycles as usize / chunks.count(), |mut indices| {
+            let buffer = chunks.buffer(T::DTYPE)?;
+            indices.try_for_each(|index| {
+                work(chunks.load(&chunks.part(input, index)?, buffer.as_ref())?, &chunks.part(&output, index)?)
+            })
+        })
+    };
 
     // The sum runs in the order in which the weights are stored, so that they are a matrix as they lie.
     let summed = batch::channels_and_taps(weights, window.len());
+    let cycles = cycles::<T>(weights, &output);
+    if output.strides()[2] == 1 {
+        let spans = Spans::of::<T>(&starts[..positions]);
+        let by_columns = images as f64 * spans.cycles::<T>(channels, depth);
+        if by_columns < cycles {
+            let columns = Columns::<T>::new(spans, &chunks, weights, &summed)?;
+            return for_each_chunk(by_columns, &|images, output| columns.chunk(images, bias, output, chunks.count()));
+        }
+    }
     let steps = batch::offsets(&chunks.windows, summed.iter().copied());
     let axes: Dims = summed.into_iter().chain([0]).collect();
-    let weights = batch::reshaped(&weights.with_layout(weights.permute(&axes)?)?, &[steps.len(), weights.shape()[0]])?;
+    let weights = batch::reshaped(&weights.with_layout(weights.permute(&axes)?)?, &[depth, channels])?;
     let forward = Forward::<T> {
         // SAFETY: the matrix is a live view.
         weights: unsafe { Packed::new(&batch::matrix(&weights, 0, 1)?)? },
-        bias: bias.map(|bias| batch::copied(bias, Layout::row_major(bias.shape())?)).transpose()?,
-        starts: chunks.starts(),
+        bias,
+        starts,
         steps,
         output_starts: (output.strides()[1] == 1)
             .then(|| output.slice(0, 0, chunks.images, 1))
             .transpose()?
             .map(|chunk| batch::offsets(&chunk, [0, 2])),
     };
+    let row_cycles = depth * Registers::of::<T>().vectors(channels) / 2;
+    for_each_chunk(cycles, &|images, output| forward.chunk(images, output, chunks.count(), row_cycles))
+}
 
-    let row_cycles = forward.steps.len() * Registers::of::<T>().vectors(output.shape()[1]) / 2;
-    share(chunks.count(), forward.starts.len() * row_cycles, |mut indices| {
-        let buffer = chunks.buffer(T::DTYPE)?;
-        indices.try_for_each(|index| {
-            let images = chunks.load(&chunks.part(input, index)?, buffer.as_ref())?;
-            forward.chunk(images, &chunks.part(&output, index)?, chunks.count(), row_cycles)
-        })
-    })
+/// The cycles that it takes with a row for each window. `output` is `[images, channels, positions]`.
+fn cycles<T: Lanes>(weights: &View, output: &View) -> f64 {
+    let channels = output.shape()[1];
+    let (rows, depth) = ((output.len() / channels) as f64, (weights.len() / channels) as f64);
+    let vectors = Registers::of::<T>().vectors(channels) as f64;
+    let transposing = |view: &View, axis: usize| if view.strides()[axis] == 1 { 0.1 } else { 0.6 } * view.len() as f64;
+    rows * (depth * (0.5 * vectors).max(0.6) + vectors) + transposing(weights, 0) + transposing(output, 1)
 }
 
 struct Forward<T> {
     weights: Packed<T>,
-    /// Contiguous.
-    bias: Option<View>,
+    /// The address of a contiguous vector.
+    bias: Option<usize>,
     starts: Vec<isize>,
     steps: Vec<isize>,
     /// Where each position lies in a chunk of the output, if its channels are contiguous and can be written directly.
@@ -75,7 +110,6 @@ impl<T: Lanes> Forward<T> {
         let (rows, channels) = (output.shape()[0] * output.shape()[2], output.shape()[1]);
         let (height, width) = (even_size(rows, BLOCK_POSITIONS, ROW_GROUP), self.weights.width());
         let panels = channels.div_ceil(width);
-        let addend_address = self.bias.as_ref().map(View::address).transpose()?;
         let first_image = batch::matrix::<T>(output, 2, 1)?;
         share_within(chunks, rows.div_ceil(height) * panels, height * row_cycles / panels, |tasks| {
             let mut stage = Scratch::<T>::new(if self.output_starts.is_some() { 0 } else { height * width })?;
@@ -87,8 +121,8 @@ impl<T: Lanes> Forward<T> {
                     Some(starts) => (first_image.at(0, channel), Starts::Listed(&starts[rows.clone()])),
                     None => (stage, Starts::Every(width as isize)),
                 };
-                let addend = addend_address
-                    .map_or(Addend::Nothing, |bias| Addend::Bias((bias as *const T).wrapping_add(channel)));
+                let addend =
+                    self.bias.map_or(Addend::Nothing, |bias| Addend::Bias((bias as *const T).wrapping_add(channel)));
                 // SAFETY: the tables hold the offsets of a chunk's windows and outputs, and `rows` lie in this chunk.
                 // Each task has its own rows and channels of the output, and a stage of their size.
                 unsafe {

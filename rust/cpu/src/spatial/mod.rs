@@ -6,6 +6,7 @@
 mod backward_input;
 mod backward_weights;
 mod batch;
+mod columns;
 mod depthwise;
 mod forward;
 mod planes;

@@ -123,6 +123,8 @@ fn convolutions_with_many_channels_are_right() {
     check_convolution(2, [16, 70], 1, &[[5, 3, 1, 1, 1]; 2]);
     check_convolution(2, [67, 9], 1, &[[7, 3, 2, 1, 1], [6, 3, 2, 1, 0]]);
     check_convolution(9, [32, 17], 1, &[[6, 1, 1, 1, 0]; 2]);
+    check_convolution(1, [250, 110], 1, &[[4, 3, 1, 1, 1]; 2]);
+    check_convolution(3, [5, 20], 1, &[[11, 5, 1, 1, 2], [23, 3, 1, 2, 0]]);
     check_convolution(1, [18, 530], 1, &[[5, 1, 2, 1, 0]]);
     check_convolution(1, [17, 4], 1, &[[600, 3, 2, 2, 5]]);
     check_convolution(2, [9, 6], 1, &[[4, 2, 1, 1, 1], [5, 3, 2, 1, 1], [4, 2, 1, 1, 0]]);
@@ -139,6 +141,23 @@ fn winograd_is_chosen_and_right() {
         assert!(winograd::pays(&case.window, &input, &output) && winograd::pays(&case.window, &output, &input));
         check_convolution(batch, channels, 1, &axes);
     }
+}
+
+#[test]
+fn an_infinity_reaches_only_the_windows_that_hold_it() {
+    let case = Case::new(&[[12, 3, 1, 1, 1]; 2]);
+    let how = Convolution { window: &case.window, groups: 1 };
+    let [x, y] = [1, 2].map(|seed| sample(DType::F32, 0, [12, 32], &case.lengths, seed));
+    let w = sample(DType::F32, 0, [32, 32], &[3, 3], 3);
+    assert!(winograd::pays(&case.window, &x, &y));
+    // SAFETY: the corner of the first image is an element of the sample.
+    unsafe { *(x.address().unwrap() as *mut f32) = f32::INFINITY };
+    let spoilt = |result: &Sample| result.values().iter().filter(|value| !value.is_finite()).count();
+    assert!(Cpu.convolve(how, &x, &w, None, &y).unwrap());
+    assert_eq!(spoilt(&y), 32 * 4);
+    let dy = sample(DType::F32, 0, [12, 32], &case.positions, 4);
+    assert!(Cpu.convolve_backward_weights(how, &x, &dy, &w).unwrap());
+    assert_eq!(spoilt(&w), 32 * 4);
 }
 
 #[test]

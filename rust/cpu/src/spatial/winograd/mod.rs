@@ -2,28 +2,32 @@
 //!
 //! Each 6 × 6 patch of the input, and each kernel, is mapped to 36 points. There the convolution is 36 matrix products,
 //! whose results map back to a 4 × 4 tile. The rounding error is a few times that of the direct sum, and is relative to
-//! the patch and not the window: so is the reach of an infinity or a NaN.
+//! the patch and not the window. An infinity or a NaN would spread over its patch too, so a result that is not finite is
+//! left to the direct sum.
 
 mod tiles;
 mod transforms;
+mod weights;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use nd4j_core::{DType, Device, Result, View, WindowAxis};
 
 use self::tiles::{Grid, Images, PATCH, POINTS, Spectrum, Strip, TILE};
-use self::transforms::{Input, OutputGradient, Transform, WeightGradient, Weights, Wide};
+use self::transforms::{Input, OutputGradient, Transform, WeightGradient, Wide};
+use self::weights::{BAND, transformed_weights};
 use super::batch::{self, share, share_within};
-use super::planes::{CHANNELS, pixel};
+use super::planes::CHANNELS;
 use crate::Cpu;
 use crate::gemm::kernel::{self, Addend, Left, Panel, Registers, Starts, Target};
 use crate::gemm::{Matrix, blocks, even_size, rows_of};
-use crate::pool::Shared;
+use crate::pool::{self, Shared};
 use crate::simd::vectorised;
-
-/// Output channels whose transformed weights lie together, so that a panel is read in order.
-const BAND: usize = 64;
 
 /// Tiles that pass through the products together.
 const GROUP_TILES: usize = 96;
+const LEAST_GROUP_TILES: usize = 24;
 
 /// For the weights' gradient the batch is cut into parts that are summed apart, whatever the number of threads.
 const MOST_PARTS: usize = 8;
@@ -57,20 +61,22 @@ fn tile_count(strips: &[Strip]) -> usize {
     strips.last().map_or(0, |strip| strip.tiles.end)
 }
 
-/// The operands are checked and not empty, and [`pays`] holds.
+/// The operands are checked and not empty, and [`pays`] holds. Returns whether the result is finite.
 pub(super) fn convolve(
     window: &[WindowAxis],
     input: &View,
     weights: &View,
     bias: Option<&View>,
     output: &View,
-) -> Result {
+) -> Result<bool> {
     output.output_address()?;
     let (inputs, outputs, grid) = (input.shape()[1], output.shape()[1], Grid::of(output));
     let (source, target, padding) = (Images::of(input)?, Images::of(output)?, [window[0].padding, window[1].padding]);
     let (bands, bias) = (transformed_weights(weights)?, bias_blocks(bias, outputs)?);
     let (size, cycles) = group_size(&grid, inputs, outputs);
-    let groups = grid.strips.div_ceil(size);
+    // A thread that takes its own tiles through all three stages finds them in its own cache.
+    let size = size.min(grid.strips.div_ceil(pool::threads()).max(LEAST_GROUP_TILES.div_ceil(grid.strip_tiles)));
+    let (groups, finite) = (grid.strips.div_ceil(size), AtomicBool::new(true));
     share(groups, size * cycles, |numbers| {
         let rows = size * grid.strip_tiles;
         let (patches, products) = (Spectrum::new(rows, inputs)?, Spectrum::new(rows, outputs)?);
@@ -90,50 +96,13 @@ pub(super) fn convolve(
             })?;
             share_within(groups, strips.len(), cycles / 8, |range| {
                 // SAFETY: the products were just filled, and no two strips share an element of the output.
-                unsafe { target.restore(&strips[range], &products, &bias) };
+                finite.fetch_and(unsafe { target.restore(&strips[range], &products, &bias) }, Relaxed);
                 Ok(())
             })?;
         }
         Ok(())
-    })
-}
-
-/// The weights at the points, with a row for each input channel, in bands of output channels.
-fn transformed_weights(weights: &View) -> Result<Vec<Spectrum>> {
-    let (first, [outputs, inputs]) = (Shared::<f32>::at(weights.address()?), [weights.shape()[0], weights.shape()[1]]);
-    let bands = blocks(0..outputs, BAND).map(|band| Spectrum::new(inputs, band.len())).collect::<Result<Vec<_>>>()?;
-    let strides = weights.strides();
-    share(outputs.div_ceil(CHANNELS), inputs * KERNEL_COST / 2, |numbers| {
-        for output in numbers.map(|number| number * CHANNELS) {
-            // Past the edge the last channel is repeated.
-            let lanes: [isize; CHANNELS] =
-                std::array::from_fn(|lane| (output + lane).min(outputs - 1) as isize * strides[0]);
-            vectorised(
-                #[inline(always)]
-                || {
-                    for input in 0..inputs {
-                        Weights::square(
-                            #[inline(always)]
-                            |down, across| {
-                                let tap = input as isize * strides[1]
-                                    + down as isize * strides[2]
-                                    + across as isize * strides[3];
-                                // SAFETY: each index lies inside the weights.
-                                Wide(pixel(|lane| unsafe { *first.offset(tap + lanes[lane]) }))
-                            },
-                            // SAFETY: this block of output channels is this task's, and its band has a row for each input.
-                            #[inline(always)]
-                            |down, across, value| unsafe {
-                                *bands[output / BAND].block([down, across], input, output % BAND) = value
-                            },
-                        );
-                    }
-                },
-            );
-        }
-        Ok(())
     })?;
-    Ok(bands)
+    Ok(finite.into_inner())
 }
 
 fn bias_blocks(bias: Option<&View>, channels: usize) -> Result<Vec<Wide>> {
@@ -187,8 +156,8 @@ unsafe fn product(
     }
 }
 
-/// The gradient for the weights. The operands are checked and not empty, and [`pays`] holds.
-pub(super) fn backward_weights(window: &[WindowAxis], input: &View, gradient: &View, result: &View) -> Result {
+/// The gradient for the weights. See [`convolve`] for the conditions and the result.
+pub(super) fn backward_weights(window: &[WindowAxis], input: &View, gradient: &View, result: &View) -> Result<bool> {
     let (inputs, outputs, grid) = (input.shape()[1], gradient.shape()[1], Grid::of(gradient));
     let (source, target, padding) = (Images::of(input)?, Images::of(gradient)?, [window[0].padding, window[1].padding]);
     let (size, cycles) = group_size(&grid, inputs, outputs);
@@ -229,12 +198,14 @@ pub(super) fn backward_weights(window: &[WindowAxis], input: &View, gradient: &V
     restore_weights(&sums, result)
 }
 
-/// Stores the weights' gradient from the filled parts of its values at the points.
-fn restore_weights(sums: &[Spectrum], result: &View) -> Result {
+/// Stores the weights' gradient from the filled parts of its values at the points. Returns whether it is finite.
+fn restore_weights(sums: &[Spectrum], result: &View) -> Result<bool> {
     let (inputs, columns) = (result.shape()[1], sums[0].columns);
     let padded = batch::allocate(DType::F32, batch::ordered(&[columns, inputs, 3, 3], &[1, 2, 3, 0])?)?;
     let first = Shared::<f32>::at(padded.address()?);
+    let finite = AtomicBool::new(true);
     share(inputs, sums.len() * columns * POINTS / 8, |rows| {
+        let mut watch = Wide::ZERO;
         vectorised(
             #[inline(always)]
             || {
@@ -255,13 +226,16 @@ fn restore_weights(sums: &[Spectrum], result: &View) -> Result {
                                 let offset = ((input * 3 + down) * 3 + across) * columns + output;
                                 // SAFETY: the block lies inside `padded`, in this task's own input channels.
                                 unsafe { *first.offset(offset as isize).cast() = value.0 };
+                                watch = watch.watching(value);
                             },
                         );
                     }
                 }
             },
         );
+        finite.fetch_and(watch.is_zero(), Relaxed);
         Ok(())
     })?;
-    Cpu.copy(&batch::narrow(&padded, 0, 0..result.shape()[0])?, result)
+    Cpu.copy(&batch::narrow(&padded, 0, 0..result.shape()[0])?, result)?;
+    Ok(finite.into_inner())
 }

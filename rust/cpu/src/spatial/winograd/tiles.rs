@@ -174,10 +174,12 @@ impl Images {
     }
 
     /// Writes the tiles of these strips from their values at the points, and adds a bias for each block of channels.
+    /// Returns whether all was finite.
     ///
     /// # Safety
     /// The images are live, and have these strips, which nothing else uses. `spectrum` has their rows, filled.
-    pub(super) unsafe fn restore(&self, strips: &[Strip], spectrum: &Spectrum, bias: &[Wide]) {
+    pub(super) unsafe fn restore(&self, strips: &[Strip], spectrum: &Spectrum, bias: &[Wide]) -> bool {
+        let mut watch = Wide::ZERO;
         let mut lines = [[Wide::ZERO; STRIP_TILES * TILE]; TILE];
         for strip in strips {
             let [top, left] = strip.corner;
@@ -194,6 +196,10 @@ impl Images {
                                 #[inline(always)]
                                 |down, across, value| lines[down][index * TILE + across] = value + bias,
                             );
+                            // Each point has a part in one of the corners.
+                            let (first, last) = (index * TILE, index * TILE + TILE - 1);
+                            let (top, bottom) = (&lines[0], &lines[TILE - 1]);
+                            watch = watch.watching((top[first] + top[last]) + (bottom[first] + bottom[last]));
                         }
                     },
                 );
@@ -204,5 +210,6 @@ impl Images {
                 }
             }
         }
+        watch.is_zero()
     }
 }

@@ -24,6 +24,16 @@ pub(super) struct Wide(pub(super) Pixel<f32>);
 
 impl Wide {
     pub(super) const ZERO: Wide = Wide([0.0; CHANNELS]);
+
+    /// A running check that starts at [`Wide::ZERO`], and stays there while each `value` is finite.
+    #[inline(always)]
+    pub(super) fn watching(self, value: Wide) -> Wide {
+        self + value * 0.0
+    }
+
+    pub(super) fn is_zero(self) -> bool {
+        self.0 == Wide::ZERO.0
+    }
 }
 
 impl Add for Wide {

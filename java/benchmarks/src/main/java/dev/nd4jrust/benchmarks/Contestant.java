@@ -15,8 +15,6 @@ import java.util.Map;
 
 /** One backend with one choice of build and settings, running a {@link Worker} or its twin in a process of its own. */
 final class Contestant implements AutoCloseable {
-    private static final Map<String, String> PASSIVE = Map.of("OMP_WAIT_POLICY", "passive");
-
     private final String name;
     private final Process process;
     private final PrintStream commands;
@@ -54,26 +52,18 @@ final class Contestant implements AutoCloseable {
 
     /**
      * nd4j-native in each of the builds in the property {@code reference.builds}, with and without passive OpenMP
-     * waits, since its two thread pools can fight over the cores. Layers also get DL4J's oneDNN helpers.
+     * waits, since its two thread pools can fight over the cores.
      */
     static List<Contestant> references(Group group) throws IOException {
         List<Contestant> all = new ArrayList<>();
         for (String jar : System.getProperty("reference.builds").split(File.pathSeparator)) {
-            boolean hasOneDnn = new File(jar).getName().contains("onednn");
-            String build = hasOneDnn ? "oneDNN" : "plain";
+            String build = new File(jar).getName().contains("onednn") ? "oneDNN" : "plain";
             String classPath = System.getProperty("reference.classpath") + File.pathSeparator + jar;
-            addBothWaits(all, build, java(classPath, Worker.class.getName(), group.name()));
-            if (hasOneDnn && group.has(Group.Trait.LAYERS)) {
-                String helpers = "-Dorg.eclipse.deeplearning4j.helpers.disable=false";
-                addBothWaits(all, build + ", helpers", java(classPath, helpers, Worker.class.getName(), group.name()));
-            }
+            List<String> command = java(classPath, Worker.class.getName(), group.name());
+            all.add(new Contestant(build, command, Map.of()));
+            all.add(new Contestant(build + ", passive", command, Map.of("OMP_WAIT_POLICY", "passive")));
         }
         return all;
-    }
-
-    private static void addBothWaits(List<Contestant> all, String name, List<String> command) throws IOException {
-        all.add(new Contestant(name, command, Map.of()));
-        all.add(new Contestant(name + ", passive", command, PASSIVE));
     }
 
     /** Runs the script in the property {@code pytorch.worker}. */

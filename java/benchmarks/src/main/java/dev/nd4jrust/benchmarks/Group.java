@@ -19,7 +19,7 @@ enum Group {
 
     /** What sets a group's runs apart. */
     enum Trait {
-        /** It runs DL4J's layers, which warm up slowly and for which nd4j-native has optional helpers. */
+        /** It runs DL4J's layers, which warm up slowly and are charted. */
         LAYERS,
         /** Results are big enough that a program would close them, and not wait for the collector. */
         CLOSES_RESULTS,
