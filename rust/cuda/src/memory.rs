@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::mem;
 
 use cudarc::driver::sys::{self, CUresult};
-use nd4j_core::{DType, Error, Layout, Result, View};
+use nd4j_core::{DType, Error, Layout, Result, View, reclaim};
 use parking_lot::Mutex;
 
 use crate::Cuda;
@@ -24,9 +24,6 @@ const MOST_KEPT_BYTES: usize = 64 << 20;
 
 /// The least that a block takes of the driver's pool.
 const DRIVER_GRANULE: usize = 512;
-
-/// Blocks are freed by another thread, which may not have finished when the first request for them returns.
-const RECLAIMS: usize = 2;
 
 /// A device's memory, in bytes.
 #[derive(Clone, Copy, Debug)]
@@ -95,16 +92,10 @@ impl Cuda {
         if let Some(address) = self.take_from_pool(size)? {
             return Ok(address);
         }
-        for attempt in 0..=RECLAIMS {
-            if attempt > 0 && !nd4j_core::reclaim() {
-                break;
-            }
+        reclaim::retry(bytes, || {
             self.trim()?;
-            if let Some(address) = self.take_from_pool(size)? {
-                return Ok(address);
-            }
-        }
-        Err(Error::OutOfMemory { bytes })
+            self.take_from_pool(size)
+        })
     }
 
     fn take_from_pool(&self, size: usize) -> Result<Option<usize>> {

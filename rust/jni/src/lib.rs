@@ -8,6 +8,7 @@ mod memory;
 mod native_ops;
 mod npy;
 mod ops;
+mod owner;
 mod runtime;
 
 use std::ffi::c_void;
@@ -18,6 +19,5 @@ use jni::sys::{JNI_VERSION_1_8, JavaVM, jint};
 #[unsafe(no_mangle)]
 pub extern "system" fn JNI_OnLoad(_vm: *mut JavaVM, _reserved: *mut c_void) -> jint {
     guard::silence_panics();
-    nd4j_core::set_reclaimer(memory::collect_garbage);
     JNI_VERSION_1_8
 }

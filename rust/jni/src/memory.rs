@@ -2,26 +2,15 @@
 
 use std::fs::OpenOptions;
 
+use jni::EnvUnowned;
 use jni::objects::{JClass, JString};
 use jni::sys::{jboolean, jlong};
-use jni::{EnvUnowned, JavaVM, jni_sig, jni_str};
 use memmap2::MmapRaw;
 
 use crate::guard::{Failure, guard, guard_with_env};
+use crate::owner;
 
-/// Has the JVM collect, so that dropped arrays free their memory. Retrying the allocation, not the op, keeps an op from
-/// being applied twice.
-pub fn collect_garbage() {
-    // This fails on a worker, which is no Java thread. The allocation then fails as it would have.
-    let _ = JavaVM::singleton().and_then(|vm| {
-        vm.with_local_frame(1, |env| {
-            let heap = jni_str!("dev/nd4jrust/memory/NativeHeap");
-            env.call_static_method(heap, jni_str!("collect"), jni_sig!("()V"), &[]).map(drop)
-        })
-    });
-}
-
-/// The address of a new block, or 0 if there is no memory: Java then collects and tries again.
+/// The address of a new block that Java has found to be within its limits, or 0 if collecting made no room for it.
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_allocate(
     mut env: EnvUnowned,
@@ -30,13 +19,36 @@ pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_allocate(
     zeroed: jboolean,
 ) -> jlong {
     guard(&mut env, || {
-        let Ok(address) = nd4j_cpu::device().allocate(bytes as usize) else { return Ok(0) };
+        let Ok(address) = owner::already_admitted(|| nd4j_cpu::device().allocate(bytes as usize)) else { return Ok(0) };
         if zeroed {
             // SAFETY: the block is new, and this many bytes long.
             unsafe { nd4j_cpu::zero(address, bytes as usize) };
         }
         Ok(address as jlong)
     })
+}
+
+/// Gives blocks that are kept for reuse back to the system, until at most `bytes` are left.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_shrinkCache(
+    mut env: EnvUnowned,
+    _class: JClass,
+    bytes: jlong,
+) {
+    guard(&mut env, || {
+        nd4j_cpu::shrink_cache(bytes.max(0) as usize);
+        Ok(())
+    })
+}
+
+/// Names the class that has the limits and the collector.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_setOwner<'local>(
+    mut env: EnvUnowned<'local>,
+    _class: JClass<'local>,
+    heap: JClass<'local>,
+) {
+    guard_with_env(&mut env, |env| Ok(owner::install(env, &heap)?))
 }
 
 /// # Safety

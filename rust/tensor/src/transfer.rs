@@ -1,6 +1,6 @@
 //! Copies and casts, on the device and to and from the host.
 
-use nd4j_core::{DType, Device, Element, Error, Result, ensure};
+use nd4j_core::{DType, Device, Element, Result, ensure, host};
 
 use crate::Tensor;
 
@@ -97,8 +97,7 @@ impl Tensor {
 
     /// The elements on the host, in row-major order, cast to `T`.
     pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
-        let mut values = bytemuck::allocation::try_zeroed_vec(self.len())
-            .map_err(|()| Error::OutOfMemory { bytes: self.len() * size_of::<T>() })?;
+        let mut values = host::zeroed(self.len())?;
         self.read(&mut values)?;
         Ok(values)
     }

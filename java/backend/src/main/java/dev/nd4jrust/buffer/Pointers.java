@@ -22,15 +22,14 @@ import org.bytedeco.javacpp.indexer.UByteIndexer;
 import org.bytedeco.javacpp.indexer.UIntIndexer;
 import org.bytedeco.javacpp.indexer.UShortIndexer;
 import org.nd4j.linalg.api.buffer.DataType;
-import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 
 /** The JavaCPP pointer and indexer classes that callers expect for each data type. */
 final class Pointers {
     private Pointers() {
     }
 
-    static Pointer pointer(DataType type, long address, long length) {
-        return typed(type, new PagedPointer(address)).capacity(length);
+    static Pointer pointer(DataType type, Pointer untyped, long length) {
+        return typed(type, untyped).capacity(length);
     }
 
     private static Pointer typed(DataType type, Pointer untyped) {

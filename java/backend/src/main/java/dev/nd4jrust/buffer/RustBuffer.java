@@ -17,12 +17,13 @@ import org.bytedeco.javacpp.indexer.Indexer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
+import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 
 /**
  * The buffer of every numeric and boolean type, off the heap.
  *
- * <p>Ops reach the elements through {@link #operandAddress}. Java reads through {@link #readAddress}, writes between
- * {@link #beginWrite} and {@link #endWrite}, and hands out {@link #escapingAddress}: with a GPU, these keep the two
+ * <p>Every access holds a {@link #pin}. Ops reach the elements through {@link #operandAddress}. Java reads after
+ * {@link #beginRead}, and writes between {@link #beginWrite} and {@link #endWrite}: with a GPU, these keep the two
  * sides in step. JavaCPP's pointers and indexers are made only for callers that ask for them.
  */
 public final class RustBuffer extends BaseBuffer {
@@ -58,17 +59,21 @@ public final class RustBuffer extends BaseBuffer {
         if (width < 0) {
             throw new IllegalStateException("Cannot allocate a buffer of type " + type);
         }
-        // Far beyond any machine, and far enough below overflow that sizes can be padded and added.
-        if (length < 0 || length > Long.MAX_VALUE >> 8) {
+        if (length < 0 || length > Storage.MOST_BYTES / Long.BYTES) {
             throw new IllegalArgumentException("Cannot allocate a buffer of " + length + " " + type + " elements");
         }
         return length * width;
     }
 
     /**
-     * Returns the address at which an op on the CPU finds the first element, or throws if the memory is gone. The
-     * caller keeps this buffer reachable until the op returns.
+     * Throws if the buffer is closed or its workspace has moved on. Otherwise no other thread can take the memory away
+     * while the result is reachable.
      */
+    public Object pin() {
+        return storage.pin();
+    }
+
+    /** Returns the address at which an op on the CPU finds the first element. It is valid under a {@link #pin}. */
     public long operandAddress() {
         return storage.address() + offset() * width;
     }
@@ -83,77 +88,79 @@ public final class RustBuffer extends BaseBuffer {
         return access.add(storage, (offset() + from) * width, (offset() + to) * width, written);
     }
 
-    /** Returns where the elements are current, or null if ops run on the CPU. Throws if the memory is gone. */
+    /** Returns where the elements are current, or null if ops run on the CPU. It is valid under a {@link #pin}. */
     public Residency residency() {
-        storage.address();
         return storage.residency();
     }
 
     /** Has native code overwrite every element, given the host's address of the first. */
     public void overwrite(LongConsumer writer) {
-        long address = beginWrite(0, length());
+        Object pin = beginWrite(0, length());
         try {
-            writer.accept(address);
+            writer.accept(operandAddress());
         } finally {
-            endWrite();
+            endWrite(pin);
         }
     }
 
-    private long readAddress() {
+    /** Returns the pin. */
+    private Object beginRead() {
+        Object pin = storage.pin();
         if (Gpus.IN_USE) {
-            residency().readOnHost();
+            storage.residency().readOnHost();
         }
-        return operandAddress();
+        return pin;
     }
 
-    /** Returns the address of the first of the elements that the caller overwrites. */
-    private long beginWrite(long index, long count) {
-        long start = (offset() + index) * width;
-        long address = storage.address() + start;
+    /** Prepares for some elements to be overwritten, and returns the pin. */
+    private Object beginWrite(long index, long count) {
+        Object pin = storage.pin();
         if (Gpus.IN_USE) {
+            long start = (offset() + index) * width;
             storage.residency().beginWrite(start, start + count * width);
         }
-        return address;
+        return pin;
     }
 
-    private void endWrite() {
+    private void endWrite(Object pin) {
         if (Gpus.IN_USE) {
             storage.residency().endWrite();
         }
-        Reference.reachabilityFence(this);
+        Reference.reachabilityFence(pin);
     }
 
-    private long escapingAddress() {
-        if (Gpus.IN_USE) {
-            residency().escape();
-        }
-        return operandAddress();
+    private long addressOf(long index) {
+        return storage.address() + (offset() + index) * width;
     }
 
     @Override
     public double getDouble(long index) {
-        double value = Elements.getDouble(dataType(), readAddress() + checked(index) * width);
-        Reference.reachabilityFence(this);
+        Object pin = beginRead();
+        double value = Elements.getDouble(dataType(), addressOf(checked(index)));
+        Reference.reachabilityFence(pin);
         return value;
     }
 
     @Override
     public long getLong(long index) {
-        long value = Elements.getLong(dataType(), readAddress() + checked(index) * width);
-        Reference.reachabilityFence(this);
+        Object pin = beginRead();
+        long value = Elements.getLong(dataType(), addressOf(checked(index)));
+        Reference.reachabilityFence(pin);
         return value;
     }
 
     @Override
     public void put(long index, double value) {
-        Elements.putDouble(dataType(), beginWrite(checked(index), 1), value);
-        endWrite();
+        Object pin = beginWrite(checked(index), 1);
+        Elements.putDouble(dataType(), addressOf(index), value);
+        endWrite(pin);
     }
 
     @Override
     public void put(long index, long value) {
-        Elements.putLong(dataType(), beginWrite(checked(index), 1), value);
-        endWrite();
+        Object pin = beginWrite(checked(index), 1);
+        Elements.putLong(dataType(), addressOf(index), value);
+        endWrite(pin);
     }
 
     @Override
@@ -223,19 +230,21 @@ public final class RustBuffer extends BaseBuffer {
 
     private void copyFromArray(Object values, int count) {
         requireRoom(count);
-        RawMemory.copyFromArray(values, beginWrite(0, count), (long) count * width);
-        endWrite();
+        Object pin = beginWrite(0, count);
+        RawMemory.copyFromArray(values, operandAddress(), (long) count * width);
+        endWrite(pin);
     }
 
     private <T> T copyToArray(T values) {
-        RawMemory.copyToArray(readAddress(), values, length() * width);
-        Reference.reachabilityFence(this);
+        Object pin = beginRead();
+        RawMemory.copyToArray(operandAddress(), values, length() * width);
+        Reference.reachabilityFence(pin);
         return values;
     }
 
     /** Copies the first bytes of another buffer over the first bytes of this one. */
     public void copyBytes(RustBuffer source, long bytes) {
-        if (bytes > operandCapacity() || bytes > source.operandCapacity()) {
+        if (bytes < 0 || bytes > operandCapacity() || bytes > source.operandCapacity()) {
             throw new IndexOutOfBoundsException("Cannot copy " + bytes + " bytes from a buffer of "
                     + source.operandCapacity() + " to one of " + operandCapacity());
         }
@@ -243,9 +252,11 @@ public final class RustBuffer extends BaseBuffer {
             GpuAccess.copy(source.storage, source.offset() * source.width, storage, offset() * width, bytes);
             return;
         }
+        Object sourcePin = source.pin();
+        Object pin = pin();
         RawMemory.copy(source.operandAddress(), operandAddress(), bytes);
-        Reference.reachabilityFence(source);
-        Reference.reachabilityFence(this);
+        Reference.reachabilityFence(sourcePin);
+        Reference.reachabilityFence(pin);
     }
 
     @Override
@@ -280,16 +291,19 @@ public final class RustBuffer extends BaseBuffer {
     @Override
     public Pointer pointer() {
         RustBuffer root = (RustBuffer) root();
-        long address = root.escapingAddress();
-        if (root.pointer == null) {
-            root.pointer = root.storage.keepAliveFor(Pointers.pointer(root.dataType(), address, root.length()));
+        Pointer untyped = root.storage.escape(0);
+        Pointer known = root.pointer;
+        // A caller's deallocate() frees nothing, but leaves the pointer null.
+        if (Pointer.isNull(known)) {
+            known = Pointers.pointer(root.dataType(), untyped, root.length());
+            root.pointer = known;
         }
-        return root.pointer;
+        return known;
     }
 
     @Override
     public Pointer addressPointer() {
-        return storage.keepAliveFor(Pointers.pointer(dataType(), escapingAddress(), length()));
+        return Pointers.pointer(dataType(), storage.escape(offset() * width), length());
     }
 
     @Override
@@ -299,14 +313,20 @@ public final class RustBuffer extends BaseBuffer {
 
     @Override
     public ByteBuffer asNio() {
-        ByteBuffer bytes = pointer().asByteBuffer();
-        return storage.keepAliveFor(bytes).limit(underlyingLength() == 0 ? 0 : bytes.limit());
+        RustBuffer root = (RustBuffer) root();
+        long bytes = root.length() * root.width;
+        if (bytes > Integer.MAX_VALUE) {
+            throw new IllegalArgumentException("A NIO buffer cannot hold " + bytes + " bytes");
+        }
+        // The pointer is a new one, since callers may have moved the position or the limit of the shared one.
+        ByteBuffer whole = Pointers.pointer(DataType.INT8, root.storage.escape(0), bytes).asByteBuffer();
+        return root.storage.keepAliveFor(whole).limit((int) bytes);
     }
 
     /** Overwrites every element with the next bytes of {@code source}, as they are. */
     void copyFrom(ByteBuffer source) {
         long bytes = length() * width;
-        overwrite(address -> Pointers.pointer(DataType.INT8, address, bytes).asByteBuffer().put(source));
+        overwrite(address -> new PagedPointer(address).asBytePointer().capacity(bytes).asByteBuffer().put(source));
     }
 
     /** Returns the elements in big-endian order. */
@@ -323,11 +343,12 @@ public final class RustBuffer extends BaseBuffer {
         byte[] chunk = new byte[(int) Math.min(total, STREAM_CHUNK_BYTES)];
         for (long done = 0; done < total; done += chunk.length) {
             int size = (int) Math.min(chunk.length, total - done);
-            RawMemory.copyToArray(readAddress() + done, chunk, size);
+            Object pin = beginRead();
+            RawMemory.copyToArray(operandAddress() + done, chunk, size);
+            Reference.reachabilityFence(pin);
             swapWithBigEndian(chunk, size);
             output.write(chunk, 0, size);
         }
-        Reference.reachabilityFence(this);
     }
 
     @Override
@@ -341,8 +362,9 @@ public final class RustBuffer extends BaseBuffer {
             int size = (int) Math.min(chunk.length, total - done);
             input.readFully(chunk, 0, size);
             swapWithBigEndian(chunk, size);
-            RawMemory.copyFromArray(chunk, beginWrite(done / width, size / width), size);
-            endWrite();
+            Object pin = beginWrite(done / width, size / width);
+            RawMemory.copyFromArray(chunk, operandAddress() + done, size);
+            endWrite(pin);
         }
     }
 

@@ -29,6 +29,7 @@ final class Frame {
     private static final int HEADER_WORDS = 6;
     private static final int ARRAY_WORDS = 4;
     private static final int FIRST_CAPACITY = 128;
+    private static final int MOST_KEPT_CAPACITY = 1 << 15;
 
     private static final int TYPE_SHIFT = 8;
     private static final int COUNT_SHIFT = 32;
@@ -49,6 +50,15 @@ final class Frame {
     void begin(long op) {
         length = HEADER_WORDS;
         put(OP_WORD, op);
+    }
+
+    long op() {
+        return get(OP_WORD);
+    }
+
+    /** Tells whether an unusual call has made the frame too large to keep. */
+    boolean isOversized() {
+        return capacity > MOST_KEPT_CAPACITY;
     }
 
     /** Completes the header, and returns the address to hand to Rust. */

@@ -15,6 +15,7 @@ import org.nd4j.nativeblas.RustOps;
  */
 public final class NativeOp {
     private static final Map<String, NativeOp> NAMED = new ConcurrentHashMap<>();
+    private static final Map<Long, String> NAMES = new ConcurrentHashMap<>();
 
     private final String name;
     private final long handle;
@@ -22,6 +23,12 @@ public final class NativeOp {
     NativeOp(String name, long handle) {
         this.name = name;
         this.handle = handle;
+        NAMES.putIfAbsent(handle, name);
+    }
+
+    /** Returns the name by which an op was first looked up. */
+    static String nameOf(long handle) {
+        return NAMES.get(handle);
     }
 
     /** Returns the op with this name or synonym. If there is none, {@link #call()} throws. */

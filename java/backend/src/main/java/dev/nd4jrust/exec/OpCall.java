@@ -12,6 +12,7 @@ import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.LongShapeDescriptor;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.nativeblas.RustOps;
 
@@ -29,9 +30,11 @@ public final class OpCall {
     private OpCall nextSpare;
 
     /** The frame holds only addresses: these keep the memory alive. */
-    private RustBuffer[] buffers = new RustBuffer[8];
+    private Object[] pins = new Object[8];
 
-    private int bufferCount;
+    private int pinCount;
+    private int inputCount;
+    private int outputCount;
     private StringTable strings;
     private RandomState random;
 
@@ -65,17 +68,13 @@ public final class OpCall {
     public OpCall in(DataType type, Number value) {
         switch (type) {
             case DOUBLE:
-                frame.addScalar(type, Double.doubleToRawLongBits(value.doubleValue()));
-                return this;
+                return addScalar(type, Double.doubleToRawLongBits(value.doubleValue()));
             case FLOAT:
-                frame.addScalar(type, Float.floatToRawIntBits(value.floatValue()));
-                return this;
+                return addScalar(type, Float.floatToRawIntBits(value.floatValue()));
             case INT:
-                frame.addScalar(type, value.intValue());
-                return this;
+                return addScalar(type, value.intValue());
             case LONG:
-                frame.addScalar(type, value.longValue());
-                return this;
+                return addScalar(type, value.longValue());
             default:
                 RustBuffer element = RustBuffer.allocate(type, 1, false, null);
                 if (type.isIntType()) {
@@ -235,17 +234,21 @@ public final class OpCall {
 
     /** A call that is abandoned never gets here. It is collected, and the thread makes another. */
     private void end() {
-        for (int index = 0; index < bufferCount; index++) {
-            buffers[index] = null;
+        for (int index = 0; index < pinCount; index++) {
+            pins[index] = null;
         }
-        bufferCount = 0;
+        pinCount = 0;
+        inputCount = 0;
+        outputCount = 0;
         if (Gpus.IN_USE) {
             gpuOperands.clear();
         }
         strings = null;
         random = null;
-        nextSpare = spares.first;
-        spares.first = this;
+        if (!frame.isOversized()) {
+            nextSpare = spares.first;
+            spares.first = this;
+        }
     }
 
     private OpCall add(int kind, INDArray array) {
@@ -257,6 +260,7 @@ public final class OpCall {
         if (!array.isEmpty()) {
             return add(kind, array.data(), 0, shape, array.stride());
         }
+        count(kind);
         if (Arrays.stream(shape).noneMatch(length -> length == 0)) {
             frame.addShapeless(kind, array.dataType());
         } else {
@@ -270,16 +274,48 @@ public final class OpCall {
         RustBuffer memory = buffer instanceof RustBuffer
                 ? (RustBuffer) buffer
                 : standIn(buffer, offset, shape, strides, written);
+        if (pinCount == pins.length) {
+            pins = Arrays.copyOf(pins, 2 * pinCount);
+        }
+        pins[pinCount++] = pin(memory, kind);
+        count(kind);
         if (Gpus.IN_USE) {
             gpuOperands.add(memory, offset, shape, strides, written);
         }
         long address = memory.operandAddress();
         frame.addArray(kind, buffer.dataType(), address, memory.operandCapacity(), offset, shape, strides);
-        if (bufferCount == buffers.length) {
-            buffers = Arrays.copyOf(buffers, 2 * bufferCount);
-        }
-        buffers[bufferCount++] = memory;
         return this;
+    }
+
+    private OpCall addScalar(DataType type, long bits) {
+        count(Frame.INPUT);
+        frame.addScalar(type, bits);
+        return this;
+    }
+
+    private void count(int kind) {
+        if (kind == Frame.OUTPUT) {
+            outputCount++;
+        } else {
+            inputCount++;
+        }
+    }
+
+    private Object pin(RustBuffer memory, int kind) {
+        try {
+            return memory.pin();
+        } catch (IllegalStateException | ND4JIllegalStateException gone) {
+            throw naming(kind, gone);
+        }
+    }
+
+    /** Returns the same kind of exception, with the op and the argument that is being added. */
+    private RuntimeException naming(int kind, RuntimeException gone) {
+        String argument = kind == Frame.OUTPUT ? "output " + outputCount : "input " + inputCount;
+        String message = "Op [" + NativeOp.nameOf(frame.op()) + "], " + argument + ": " + gone.getMessage();
+        return gone instanceof IllegalStateException
+                ? new IllegalStateException(message)
+                : new ND4JIllegalStateException(message);
     }
 
     private RustBuffer standIn(DataBuffer buffer, long offset, long[] shape, long[] strides, boolean written) {

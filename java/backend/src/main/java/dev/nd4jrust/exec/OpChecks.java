@@ -24,6 +24,12 @@ public final class OpChecks {
                         || config.isCheckElapsedTime() || config.isNativeStatistics() || config.isNotOptimalTAD());
     }
 
+    /** Tells whether arrays that have outlived their workspace's scope are refused, as they are by default. */
+    public static boolean checksWorkspaces() {
+        ProfilerConfig config = PROFILER.getConfig();
+        return config != null && config.isCheckWorkspaces();
+    }
+
     /** Throws if the array, which may be null, lies in a workspace that has been closed since it was made. */
     public static void requireInScope(String opName, INDArray array) {
         DataBuffer buffer = array == null ? null : array.data();
@@ -43,9 +49,8 @@ public final class OpChecks {
     }
 
     private static void rejectStale(String opName, DataBuffer buffer, MemoryWorkspace workspace) {
-        ProfilerConfig config = PROFILER.getConfig();
         boolean circular = workspace.getWorkspaceType() == MemoryWorkspace.Type.CIRCULAR;
-        if (config == null || !config.isCheckWorkspaces() || circular || buffer.length() == 0) {
+        if (!checksWorkspaces() || circular || buffer.length() == 0) {
             return;
         }
         String problem = workspace.isScopeActive()

@@ -15,12 +15,12 @@ final class Block {
     /** Null on the CPU, and for memory that others can reach: mapped or borrowed. */
     private final Twins twins;
 
-    private volatile boolean freed;
+    private volatile boolean leftToCollector;
 
     private Block(long address, Twins twins, Runnable release) {
         this.address = address;
         this.twins = twins;
-        this.release = NativeHeap.CLEANER.register(this, release);
+        this.release = Collector.CLEANER.register(this, release);
         owner = null;
     }
 
@@ -33,14 +33,15 @@ final class Block {
 
     static Block allocate(long bytes, boolean zeroed) {
         long address = NativeHeap.allocate(bytes, zeroed);
-        if (Gpus.IN_USE) {
-            Twins twins = new Twins(bytes);
-            return new Block(address, twins, () -> {
-                NativeHeap.free(address, bytes);
+        int collections = Collector.collections();
+        Twins twins = Gpus.IN_USE ? new Twins(bytes) : null;
+        return new Block(address, twins, () -> {
+            NativeHeap.free(address, bytes);
+            Collector.noteFreed(bytes, collections);
+            if (twins != null) {
                 twins.free();
-            });
-        }
-        return new Block(address, null, () -> NativeHeap.free(address, bytes));
+            }
+        });
     }
 
     static Block map(File file) {
@@ -61,12 +62,14 @@ final class Block {
         return twins;
     }
 
-    boolean isFreed() {
-        return freed;
+    /** Makes {@link #free} do nothing, because someone may use the memory without asking. */
+    void leaveToCollector() {
+        leftToCollector = true;
     }
 
     void free() {
-        freed = true;
-        release.clean();
+        if (!leftToCollector) {
+            release.clean();
+        }
     }
 }

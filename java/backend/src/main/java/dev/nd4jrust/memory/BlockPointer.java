@@ -1,24 +1,26 @@
 package dev.nd4jrust.memory;
 
-import org.bytedeco.javacpp.Pointer;
-
 /** A block in the form that nd4j-api passes memory round in. */
-final class BlockPointer extends Pointer {
-    private final Block block;
+final class BlockPointer extends Anchor {
+    private final Lease lease;
 
-    BlockPointer(Block block, long bytes) {
-        this.block = block;
-        address = block.address();
-        limit = bytes;
-        capacity = bytes;
+    private BlockPointer(Lease lease, long address, long bytes) {
+        super(lease, address, bytes);
+        this.lease = lease;
     }
 
-    Block block() {
-        return block;
+    static BlockPointer allocate(long bytes, boolean zeroed) {
+        Block block = Block.allocate(Math.max(bytes, 1), zeroed);
+        return new BlockPointer(Lease.of(block), block.address(), bytes);
     }
 
+    Lease lease() {
+        return lease;
+    }
+
+    /** By this a buffer that was made on a copy of the pointer learns that the memory is released. */
     @Override
-    public int sizeof() {
-        return 1;
+    public int referenceCount() {
+        return isNull() ? -1 : 0;
     }
 }

@@ -21,7 +21,7 @@ public final class GpuAccess {
 
     private final List<Operand> operands = new ArrayList<>();
 
-    /** Adds a range of a storage's bytes. A range that does not lie inside is cut to fit, for the op to refuse. */
+    /** Pins and adds a range of a storage's bytes. One that does not lie inside is cut, for the op to refuse. */
     public Operand add(Storage storage, long from, long to, boolean written) {
         long start = Math.min(Math.max(from, 0), storage.bytes());
         Operand operand = new Operand(storage, start, Math.min(Math.max(to, start), storage.bytes()), written);
@@ -82,8 +82,7 @@ public final class GpuAccess {
             }
         } finally {
             access.unlock();
-            Reference.reachabilityFence(source);
-            Reference.reachabilityFence(target);
+            Reference.reachabilityFence(access);
         }
     }
 
@@ -100,10 +99,6 @@ public final class GpuAccess {
     }
 
     private void lock() {
-        for (Operand operand : operands) {
-            // This throws if the memory is gone, before its twin could be allocated anew.
-            operand.storage.address();
-        }
         operands.sort(LOCK_ORDER);
         for (Operand operand : operands) {
             operand.residency.lock.lock();
@@ -118,7 +113,9 @@ public final class GpuAccess {
 
     /** A range of a storage, and where the work finds that storage. */
     public static final class Operand {
-        private final Storage storage;
+        /** It is here only to stay reachable. */
+        private final Object pin;
+
         private final Residency residency;
         private final long from;
         private final long to;
@@ -127,7 +124,7 @@ public final class GpuAccess {
         private long address;
 
         private Operand(Storage storage, long from, long to, boolean written) {
-            this.storage = storage;
+            pin = storage.pin();
             residency = storage.residency();
             this.from = from;
             this.to = to;

@@ -48,15 +48,21 @@ public final class GpuHeap {
     }
 
     long allocate(long bytes) {
-        long address = tryAllocate(bytes);
-        for (int retry = 0; address == 0 && retry < NativeHeap.RETRIES; retry++) {
-            NativeHeap.collect();
-            address = tryAllocate(bytes);
+        for (long failures = 1; !tryReserve(bytes); failures++) {
+            if (!Collector.makeRoom(failures)) {
+                throw exhausted(bytes);
+            }
+        }
+        long address = 0;
+        try {
+            address = RustCuda.allocate(gpu, bytes);
+        } finally {
+            if (address == 0) {
+                liveBytes.addAndGet(-bytes);
+            }
         }
         if (address == 0) {
-            String bound = limit > 0 ? ", and the limit is " + limit : " of " + totalBytes();
-            throw new OutOfMemoryError(
-                    "Cannot allocate " + bytes + " bytes on GPU " + gpu + ": arrays hold " + liveBytes() + bound);
+            throw exhausted(bytes);
         }
         return address;
     }
@@ -66,16 +72,18 @@ public final class GpuHeap {
         liveBytes.addAndGet(-bytes);
     }
 
-    private long tryAllocate(long bytes) {
-        long total = liveBytes.addAndGet(bytes);
-        long address = 0;
-        try {
-            address = limit > 0 && total > limit ? 0 : RustCuda.allocate(gpu, bytes);
-            return address;
-        } finally {
-            if (address == 0) {
-                liveBytes.addAndGet(-bytes);
-            }
+    private boolean tryReserve(long bytes) {
+        long most = limit;
+        if (liveBytes.addAndGet(bytes) > most && most > 0) {
+            liveBytes.addAndGet(-bytes);
+            return false;
         }
+        return true;
+    }
+
+    private OutOfMemoryError exhausted(long bytes) {
+        String bound = limit > 0 ? ", and the limit is " + limit : " of " + totalBytes();
+        return new OutOfMemoryError(
+                "Cannot allocate " + bytes + " bytes on GPU " + gpu + ": arrays hold " + liveBytes() + bound);
     }
 }

@@ -1,48 +1,29 @@
 package dev.nd4jrust.memory;
 
-import com.sun.management.OperatingSystemMXBean;
-import java.lang.management.ManagementFactory;
-import java.lang.ref.Cleaner;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.nativeblas.RustMemory;
 
 /**
- * Counts off-heap bytes and keeps them bounded.
- *
- * <p>An array is a few small objects to the JVM, which therefore sees no reason to collect however much memory dropped
- * arrays hold. So a collection is asked for whenever the count has doubled since it was last at its lowest.
+ * Counts off-heap bytes on the host, and keeps them within two limits: one on the count, and one on the resident memory
+ * of the whole process. The system would promise more than it has, and end the process when the pages are touched.
  */
 public final class NativeHeap {
-    static final Cleaner CLEANER = Cleaner.create(NativeHeap::newCleanerThread);
-    static final int RETRIES = 8;
+    /** No machine has this much, and sums of such sizes do not overflow. */
+    private static final long MOST_BYTES = Long.MAX_VALUE >> 16;
 
-    private static final long MEBIBYTE = 1 << 20;
-    private static final long HEAP_LIMIT = Runtime.getRuntime().maxMemory();
-
-    /**
-     * Growth below this never prompts a collection, which would cost more time than the memory is worth. It is at most
-     * what the native library keeps for reuse, so that a loop that drops arrays touches no fresh pages.
-     */
-    private static final long FREE_GROWTH = Math.max(64 * MEBIBYTE, Math.min(448 * MEBIBYTE, HEAP_LIMIT / 2));
-
-    /**
-     * A GPU makes arrays far faster than the JVM collects, and the host's pages behind them are mostly never touched.
-     * So more growth is free there. A GPU that fills up first collects by itself.
-     */
-    private static final long UNCOLLECTED_GROWTH =
-            Gpus.IN_USE ? Math.max(FREE_GROWTH, Machine.MEMORY_BYTES / 8) : FREE_GROWTH;
-
-    private static final long CLEANER_WAIT_MILLIS = 100;
-    private static final int MOST_CLEANER_POLLS = 1000;
+    private static final long MOST_CREDIT = 256L << 20;
+    private static final long RESIDENT_LIMIT = setting("maxphysicalbytes", "maxPhysicalBytes", true);
     private static final AtomicLong LIVE_BYTES = new AtomicLong();
 
-    private static volatile Thread cleanerThread;
-    private static volatile long lowestBytes;
-    private static volatile long limit = configuredLimit();
+    /** What may be allocated before the process is measured again, which takes microseconds. */
+    private static final AtomicLong CREDIT = new AtomicLong();
+
+    private static volatile long limit = setting("maxbytes", "maxBytes", false);
+
+    static {
+        RustMemory.setOwner(NativeHeap.class);
+    }
 
     private NativeHeap() {
     }
@@ -60,108 +41,124 @@ public final class NativeHeap {
     /** Sets the most bytes that may be held. A value below 1 removes the limit. */
     public static void setLimit(long bytes) {
         limit = Math.max(bytes, 0);
+        CREDIT.set(0);
     }
 
-    /** JavaCPP's default, the size of the heap, does not bind nd4j-native's arrays: only a user's setting counts. */
-    private static long configuredLimit() {
-        boolean set = System.getProperty("org.bytedeco.javacpp.maxbytes") != null
-                || System.getProperty("org.bytedeco.javacpp.maxBytes") != null;
-        return set ? Math.max(Pointer.maxBytes(), 0) : 0;
+    /** JavaCPP's defaults follow the heap's size, and do not bind nd4j-native's arrays: only a user's setting counts. */
+    private static long setting(String name, String alias, boolean physical) {
+        String prefix = "org.bytedeco.javacpp.";
+        if (System.getProperty(prefix + name) == null && System.getProperty(prefix + alias) == null) {
+            return 0;
+        }
+        return Math.max(physical ? Pointer.maxPhysicalBytes() : Pointer.maxBytes(), 0);
     }
 
     static long allocate(long bytes, boolean zeroed) {
-        if (hasGrown()) {
-            collectIfGrown();
+        Collector.collectIfGrown();
+        if (!reserve(bytes)) {
+            throw exhausted(bytes);
         }
-        long address = tryAllocate(bytes, zeroed);
-        for (int retry = 0; address == 0 && retry < RETRIES && allows(bytes); retry++) {
-            collect();
-            address = tryAllocate(bytes, zeroed);
-        }
+        long address = RustMemory.allocate(bytes, zeroed);
         if (address == 0) {
-            String bound = limit > 0 ? ", and the limit (org.bytedeco.javacpp.maxbytes) is " + limit : "";
-            throw new OutOfMemoryError(
-                    "Cannot allocate " + bytes + " bytes off the heap: " + liveBytes() + " are in use" + bound);
+            LIVE_BYTES.addAndGet(-bytes);
+            throw exhausted(bytes);
         }
         return address;
     }
 
     static void free(long address, long bytes) {
         RustMemory.free(address, bytes);
-        long live = LIVE_BYTES.addAndGet(-bytes);
-        if (live < lowestBytes) {
-            lowestBytes = live;
-        }
+        LIVE_BYTES.addAndGet(-bytes);
     }
 
-    private static long tryAllocate(long bytes, boolean zeroed) {
-        if (!allows(bytes)) {
-            return 0;
-        }
-        long address = allows(LIVE_BYTES.addAndGet(bytes)) ? RustMemory.allocate(bytes, zeroed) : 0;
-        if (address == 0) {
+    /** Tells whether an op may have a large temporary, having made room if need be. Rust calls it by name. */
+    static boolean admits(long bytes) {
+        boolean fits = reserve(bytes);
+        if (fits) {
             LIVE_BYTES.addAndGet(-bytes);
         }
-        return address;
+        return fits;
     }
 
-    /** The system would promise more than it has, and end the process when the pages are touched. */
-    private static boolean allows(long total) {
-        if (limit > 0 && total > limit) {
+    /** As {@link Collector#makeRoom}, and gives what was freed back to the system. Rust calls it by name. */
+    static boolean makeRoom(long failures) {
+        boolean worthRetrying = Collector.makeRoom(failures);
+        RustMemory.shrinkCache(0);
+        return worthRetrying;
+    }
+
+    private static boolean reserve(long bytes) {
+        if (bytes > MOST_BYTES || bytes > Collector.MOST_ALLOWANCE && bytes > capacity() || isOverLimit(bytes)) {
             return false;
         }
-        return total <= FREE_GROWTH || total <= Machine.MEMORY_BYTES + Machine.GPU_BYTES;
-    }
-
-    private static boolean hasGrown() {
-        long lowest = lowestBytes;
-        return liveBytes() - lowest > Math.max(UNCOLLECTED_GROWTH, lowest);
-    }
-
-    private static synchronized void collectIfGrown() {
-        if (hasGrown()) {
-            startCleaning();
+        for (long failures = 1; !tryReserve(bytes); failures++) {
+            if (!Collector.makeRoom(failures)) {
+                return false;
+            }
         }
+        return true;
     }
 
-    /**
-     * Collects, and waits until the cleaner has freed all that was found. Rust calls it by name when an op cannot
-     * allocate.
-     */
-    static void collect() {
-        startCleaning();
-        int polls = 0;
-        do {
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
-        } while (cleanerThread.getState() != Thread.State.TIMED_WAITING && ++polls < MOST_CLEANER_POLLS);
-    }
-
-    /** The cleaner waits with a timeout only when its queue is empty, which {@link #collect} watches for. */
-    private static Thread newCleanerThread(Runnable work) {
-        cleanerThread = new Thread(null, work, "nd4j-rust-cleaner", 0, false);
-        cleanerThread.setContextClassLoader(null);
-        return cleanerThread;
-    }
-
-    /** Collects, and waits until the cleaner has begun on what was found, so that the memory can be used again. */
-    private static void startCleaning() {
-        CountDownLatch cleaning = new CountDownLatch(1);
-        CLEANER.register(new Object(), cleaning::countDown);
-        System.gc();
-        try {
-            cleaning.await(CLEANER_WAIT_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+    private static boolean tryReserve(long bytes) {
+        long total = LIVE_BYTES.addAndGet(bytes);
+        if (!isOverLimit(total) && (CREDIT.addAndGet(-bytes) >= 0 || renewCredit(total, bytes))) {
+            return true;
         }
-        lowestBytes = liveBytes();
+        LIVE_BYTES.addAndGet(-bytes);
+        return false;
     }
 
-    /** Apart, because loading the management classes would slow the start of every small program. */
-    private static final class Machine {
-        static final long MEMORY_BYTES =
-                ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalPhysicalMemorySize();
+    private static boolean isOverLimit(long total) {
+        long most = limit;
+        return most > 0 && total > most;
+    }
 
-        /** An array that stays on a GPU takes addresses on the host, but no pages. */
-        static final long GPU_BYTES = Gpus.IN_USE ? Gpus.count() * GpuHeap.of(Gpus.current()).totalBytes() : 0;
+    /** Tells whether the process has room for a request. Blocks that are kept for reuse yield to both limits. */
+    private static boolean renewCredit(long total, long bytes) {
+        long room = processRoom(total, bytes);
+        if (room < 0) {
+            RustMemory.shrinkCache(0);
+            room = processRoom(total, bytes);
+        }
+        long most = limit;
+        if (most > 0) {
+            RustMemory.shrinkCache(most - total);
+            room = Math.min(room, most - total);
+        }
+        CREDIT.set(Math.min(room / 4, MOST_CREDIT));
+        return room >= 0;
+    }
+
+    /** Returns how much more the process could take after a request, which brings the count to {@code total}. */
+    private static long processRoom(long total, long bytes) {
+        if (RESIDENT_LIMIT == 0 && total <= Collector.MOST_ALLOWANCE) {
+            return Collector.MOST_ALLOWANCE;
+        }
+        // An array that stays on a GPU takes addresses on the host, but no pages.
+        long resident = Pointer.physicalBytes() + (Gpus.IN_USE ? 0 : bytes);
+        // The count also has the pages that are promised and not yet touched.
+        return Math.min(residentLimit() - resident, capacity() - total - usedHeapBytes());
+    }
+
+    private static long residentLimit() {
+        return RESIDENT_LIMIT > 0 ? Math.min(RESIDENT_LIMIT, Machine.USABLE_BYTES) : Machine.USABLE_BYTES;
+    }
+
+    private static long capacity() {
+        return residentLimit() + Machine.GPU_BYTES;
+    }
+
+    static long usedHeapBytes() {
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    }
+
+    private static OutOfMemoryError exhausted(long bytes) {
+        String onCount = limit > 0 ? ", and the limit (org.bytedeco.javacpp.maxbytes) is " + limit : "";
+        String source = residentLimit() == RESIDENT_LIMIT
+                ? "org.bytedeco.javacpp.maxphysicalbytes"
+                : "the machine's or container's memory, less a margin";
+        return new OutOfMemoryError("Cannot allocate " + bytes + " bytes off the heap: arrays hold " + liveBytes()
+                + onCount + ". The process has " + Pointer.physicalBytes() + " resident, and may have "
+                + residentLimit() + " (" + source + ")");
     }
 }

@@ -16,7 +16,8 @@ import org.nd4j.nativeblas.RustMemory;
  * <p>Memory that user code can reach without telling us is <em>shared</em>. The host is then always current: each op
  * uploads the bytes that it spans, and downloads those that it writes.
  *
- * <p>Whoever calls the methods that are not public holds the lock until the access is done, or is queued on the GPU.
+ * <p>Whoever calls a method holds a pin on the storage. Unless the method takes the lock itself, they also hold that
+ * until the access is done, or is queued on the GPU.
  */
 public final class Residency {
     private static final AtomicLong MADE = new AtomicLong();
@@ -50,7 +51,7 @@ public final class Residency {
         twinOffset = foreign ? 0 : address - block.address();
         twins = foreign ? new Twins(bytes) : block.twins();
         if (foreign) {
-            NativeHeap.CLEANER.register(this, twins::free);
+            Collector.CLEANER.register(this, twins::free);
             updateHost();
         }
     }
@@ -82,7 +83,7 @@ public final class Residency {
     }
 
     /** Notes that user code has the host's address, and may read or write there at any time. */
-    public void escape() {
+    void escape() {
         lock.lock();
         try {
             updateHost();

@@ -132,13 +132,14 @@ public final class RustAffinityManager extends BasicAffinityManager {
         if (!Gpus.IN_USE || !(buffer instanceof RustBuffer)) {
             return otherwise;
         }
+        Object pin = ((RustBuffer) buffer).pin();
         Residency residency = ((RustBuffer) buffer).residency();
         residency.lock.lock();
         try {
             return question.apply(residency);
         } finally {
             residency.lock.unlock();
-            Reference.reachabilityFence(buffer);
+            Reference.reachabilityFence(pin);
         }
     }
 }

@@ -9,6 +9,7 @@ import org.nd4j.linalg.api.memory.MemcpyDirection;
 import org.nd4j.linalg.api.memory.enums.MemoryKind;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.performance.PerformanceTracker;
+import org.nd4j.nativeblas.RustMemory;
 
 /** Raw memory for ND4J, and each thread's current workspace. */
 public final class RustMemoryManager extends BasicMemoryManager {
@@ -18,7 +19,7 @@ public final class RustMemoryManager extends BasicMemoryManager {
         if (bytes < 0) {
             throw new IllegalArgumentException("Cannot allocate " + bytes + " bytes");
         }
-        return new BlockPointer(Block.allocate(Math.max(bytes, 1), zeroed), bytes);
+        return BlockPointer.allocate(bytes, zeroed);
     }
 
     @Override
@@ -26,8 +27,8 @@ public final class RustMemoryManager extends BasicMemoryManager {
         if (!(pointer instanceof BlockPointer)) {
             throw new IllegalArgumentException("Cannot release " + pointer + ": allocate() did not return it");
         }
-        ((BlockPointer) pointer).block().free();
         pointer.setNull();
+        ((BlockPointer) pointer).lease().release(() -> new IllegalStateException("The memory has been released"));
     }
 
     @Override
@@ -52,6 +53,11 @@ public final class RustMemoryManager extends BasicMemoryManager {
         if (!array.isEmpty()) {
             array.assign(0);
         }
+    }
+
+    @Override
+    public void purgeCaches() {
+        RustMemory.shrinkCache(0);
     }
 
     /** Collections follow the growth of off-heap memory, not the clock. */

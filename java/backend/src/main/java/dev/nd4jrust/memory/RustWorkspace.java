@@ -1,5 +1,7 @@
 package dev.nd4jrust.memory;
 
+import dev.nd4jrust.exec.OpChecks;
+import java.lang.ref.Reference;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.AllocationsTracker;
 import org.nd4j.linalg.api.memory.Deallocator;
@@ -11,12 +13,16 @@ import org.nd4j.linalg.api.memory.enums.LocationPolicy;
 import org.nd4j.linalg.api.memory.enums.MemoryKind;
 import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 import org.nd4j.linalg.api.memory.pointers.PointersPair;
+import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.nativeblas.RustMemory;
 
 /**
  * A workspace on one block, the arena. nd4j-api's base class applies the policies, and spills what does not fit into
  * blocks of their own. A workspace that is dropped needs no deallocator: its blocks go when its last array does.
+ *
+ * <p>The arrays of one scope share a {@link Lease} on the arena. If another thread has used one of them, it may still
+ * be at it when the scope ends, so the next scope gets a new arena.
  */
 final class RustWorkspace extends Nd4jWorkspace {
     /** A spill is kept for this many steps of a circular workspace, whose consumer may lag behind. */
@@ -25,6 +31,11 @@ final class RustWorkspace extends Nd4jWorkspace {
     // The base class's constructor sets these through init(), so they must have no initialisers.
     private Block arena;
     private long arenaBytes;
+    private volatile Lease lease;
+    private Ring ring;
+
+    /** By this a spill knows that its scope has ended. */
+    private long resets;
 
     RustWorkspace(WorkspaceConfiguration configuration, String id, int deviceId) {
         super(configuration, id);
@@ -35,21 +46,37 @@ final class RustWorkspace extends Nd4jWorkspace {
     protected void init() {
         super.init();
         if (isMapped()) {
-            arenaBytes = tempFile.length();
-            arena = Block.map(tempFile);
+            useArena(Block.map(tempFile), tempFile.length());
             currentSize.set(workspaceConfiguration.getInitialSize());
         } else if (currentSize.get() > 0) {
-            // The size is published last, so that a failed allocation leaves an empty workspace that still works.
-            long size = currentSize.getAndSet(0);
-            arena = Block.allocate(size, false);
-            arenaBytes = size;
-            currentSize.set(size);
-            isInit.set(true);
-            AllocationsTracker.getInstance().markAllocated(AllocationKind.WORKSPACE, 0, size);
-        } else {
-            return;
+            allocateArena();
         }
-        workspace.setHostPointer(new PagedPointer(new BlockPointer(arena, arenaBytes)));
+    }
+
+    /** The size is published last, so that a failed allocation leaves an empty workspace that still works. */
+    private void allocateArena() {
+        long size = currentSize.getAndSet(0);
+        useArena(Block.allocate(size, false), size);
+        currentSize.set(size);
+        isInit.set(true);
+        AllocationsTracker.getInstance().markAllocated(AllocationKind.WORKSPACE, 0, size);
+    }
+
+    private void useArena(Block block, long bytes) {
+        arena = block;
+        arenaBytes = bytes;
+        lease = Lease.of(block);
+        ring = new Ring(id, bytes);
+        workspace.setHostPointer(new PagedPointer(new Anchor(block, block.address(), bytes)));
+    }
+
+    private void forgetArena() {
+        arena = null;
+        lease = null;
+        workspace.setHostPointer(null);
+        if (!isMapped()) {
+            AllocationsTracker.getInstance().markReleased(AllocationKind.WORKSPACE, 0, arenaBytes);
+        }
     }
 
     private boolean isMapped() {
@@ -60,17 +87,20 @@ final class RustWorkspace extends Nd4jWorkspace {
     Storage claim(long bytes, boolean zeroed) {
         long padded = (bytes + alignmentBase - 1) & -alignmentBase;
         long start = hostOffset.getPlain();
-        if (padded > currentSize.getPlain() - start || !allocatesPlainly()) {
+        Lease scope = lease;
+        if (scope == null || padded > currentSize.getPlain() - start || !allocatesPlainly()) {
             return claimByPolicy(bytes, zeroed);
         }
         hostOffset.setPlain(start + padded);
         deviceOffset.setPlain(start + padded);
         cycleAllocations.setPlain(cycleAllocations.getPlain() + padded);
-        long address = arena.address() + start;
+        Block pinned = scope.pin();
+        long address = pinned.address() + start;
         if (zeroed) {
             RustMemory.zero(address, bytes);
         }
-        return new Storage(arena, address, bytes, this);
+        Reference.reachabilityFence(pinned);
+        return new Storage(scope, address, bytes, this, null);
     }
 
     private boolean allocatesPlainly() {
@@ -80,16 +110,69 @@ final class RustWorkspace extends Nd4jWorkspace {
                 && Nd4j.getWorkspaceManager().getDebugMode() == DebugMode.DISABLED;
     }
 
-    private Storage claimByPolicy(long bytes, boolean zeroed) {
+    private synchronized Storage claimByPolicy(long bytes, boolean zeroed) {
         PagedPointer pointer = alloc(bytes, DataType.INT8, zeroed);
-        Block block = pointer.getOriginalPointer() == null ? arena : blockOf(pointer);
-        return new Storage(block, pointer.address(), bytes, this);
+        long address = pointer.address();
+        if (pointer.getOriginalPointer() != null) {
+            return new Storage(leaseOf(pointer), address, bytes, this, checkOfScope());
+        }
+        boolean watched = workspaceType == Type.CIRCULAR && OpChecks.checksWorkspaces();
+        lease.pin();
+        return new Storage(lease, address, bytes, this, watched ? ring.add(address - arena.address(), bytes) : null);
+    }
+
+    private Runnable checkOfScope() {
+        long resetsBefore = resets;
+        return () -> {
+            if (resets != resetsBefore) {
+                throw scopeEnded();
+            }
+        };
+    }
+
+    private RuntimeException scopeEnded() {
+        return new ND4JIllegalStateException("The array uses leaked workspace pointer from workspace [" + id
+                + "], whose scope has ended: detach() an array that must outlive it");
+    }
+
+    private RuntimeException freed() {
+        return new ND4JIllegalStateException("The array's memory was freed with workspace [" + id
+                + "]: detach() an array that must outlive its workspace's scope");
+    }
+
+    /** Ends the arrays of a scope, unless the user has turned ND4J's checks of workspaces off. */
+    @Override
+    public void reset() {
+        super.reset();
+        if (workspaceType == Type.SCOPED && OpChecks.checksWorkspaces()) {
+            resets++;
+            Lease scope = lease;
+            if (scope != null && scope.isUsed()) {
+                renewLease();
+            }
+        }
+    }
+
+    private synchronized void renewLease() {
+        if (lease == null) {
+            return;
+        }
+        if (lease.end(this::scopeEnded)) {
+            lease = Lease.of(arena);
+        } else if (isMapped()) {
+            // The file is the only arena there can be, but at least it stays mapped.
+            arena.leaveToCollector();
+            lease = Lease.of(arena);
+        } else {
+            forgetArena();
+            allocateArena();
+        }
     }
 
     /** The base class would start a circular workspace afresh without end for a request larger than all of it. */
     @Override
     public PagedPointer alloc(long bytes, MemoryKind kind, DataType type, boolean zeroed) {
-        if (bytes < 0) {
+        if (bytes < 0 || bytes > Storage.MOST_BYTES) {
             throw new IllegalArgumentException("Workspace " + id + " cannot allocate " + bytes + " bytes");
         }
         long size = currentSize.get();
@@ -104,14 +187,14 @@ final class RustWorkspace extends Nd4jWorkspace {
         }
     }
 
-    private static Block blockOf(PagedPointer spill) {
-        return ((BlockPointer) spill.getOriginalPointer()).block();
+    private static Lease leaseOf(PagedPointer spill) {
+        return ((BlockPointer) spill.getOriginalPointer()).lease();
     }
 
     @Override
-    protected void clearExternalAllocations() {
+    protected synchronized void clearExternalAllocations() {
         for (PointersPair spill : externalAllocations) {
-            blockOf(spill.getHostPointer()).free();
+            leaseOf(spill.getHostPointer()).release(this::freed);
         }
         externalAllocations.clear();
         externalCount.set(0);
@@ -119,10 +202,10 @@ final class RustWorkspace extends Nd4jWorkspace {
     }
 
     @Override
-    protected void clearPinnedAllocations(boolean all) {
+    protected synchronized void clearPinnedAllocations(boolean all) {
         PointersPair oldest = pinnedAllocations.peek();
         while (oldest != null && (all || stepsCount.get() - oldest.getAllocationCycle() > PINNED_STEPS)) {
-            blockOf(pinnedAllocations.remove().getHostPointer()).free();
+            leaseOf(pinnedAllocations.remove().getHostPointer()).release(this::freed);
             pinnedCount.decrementAndGet();
             pinnedAllocationsSize.addAndGet(-oldest.getRequiredMemory());
             oldest = pinnedAllocations.peek();
@@ -132,19 +215,15 @@ final class RustWorkspace extends Nd4jWorkspace {
     @Override
     public synchronized void destroyWorkspace(boolean withSpills) {
         currentSize.set(0);
-        reset();
+        if (arena != null) {
+            lease.release(this::freed);
+            forgetArena();
+        }
+        super.reset();
         if (withSpills) {
             clearExternalAllocations();
         }
         clearPinnedAllocations(withSpills);
-        if (arena != null) {
-            arena.free();
-            arena = null;
-            workspace.setHostPointer(null);
-            if (!isMapped()) {
-                AllocationsTracker.getInstance().markReleased(AllocationKind.WORKSPACE, 0, arenaBytes);
-            }
-        }
     }
 
     @Override

@@ -32,7 +32,8 @@ final class Slabs {
     private static final class Slab {
         private final long size;
         private final long alignment;
-        private Block block;
+        private Lease lease;
+        private long start;
         private long used;
 
         Slab(long size, long alignment) {
@@ -45,12 +46,14 @@ final class Slabs {
             // An empty buffer gets room too: JavaCPP reads a pointer with no capacity as one element.
             long padded = (Math.max(bytes, 1) + alignment - 1) & -alignment;
             if (used + padded > size) {
-                block = Block.allocate(size, true);
+                Block block = Block.allocate(size, true);
+                lease = Lease.lasting(block);
+                start = block.address();
                 used = 0;
             }
-            long address = block.address() + used;
+            long address = start + used;
             used += padded;
-            return new Storage(block, address, bytes, null);
+            return new Storage(lease, address, bytes, null, null);
         }
     }
 }

@@ -4,27 +4,39 @@ import java.lang.ref.Reference;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
-import org.nd4j.linalg.exception.ND4JIllegalStateException;
 
 /**
- * The off-heap bytes behind one buffer and all its views. They stay valid while this object is reachable, unless it is
- * closed or its workspace frees them; after that {@link #address} throws.
+ * The off-heap bytes behind one buffer and all its views. Each access takes a {@link #pin}, which fails once the bytes
+ * are closed or their workspace has moved on.
  */
 public final class Storage {
-    private final Block block;
+    /** Far beyond any machine, and far enough below overflow that sizes can be padded and added. */
+    public static final long MOST_BYTES = Long.MAX_VALUE >> 5;
+
+    private static final Runnable CLOSED = () -> {
+        throw closed();
+    };
+
+    private final Lease lease;
     private final long address;
     private final long bytes;
     private final MemoryWorkspace workspace;
     private final long generation;
     private Residency residency;
-    private boolean ownsBlock;
-    private boolean closed;
+    private boolean ownsLease;
 
-    Storage(Block block, long address, long bytes, MemoryWorkspace workspace) {
-        this.block = block;
+    /** Throws if the bytes are gone for a reason that the lease does not know. Mostly null. */
+    private Runnable check;
+
+    /** The block, once user code has its address: a bare address cannot keep it from the collector. */
+    private Block escaped;
+
+    Storage(Lease lease, long address, long bytes, MemoryWorkspace workspace, Runnable check) {
+        this.lease = lease;
         this.address = address;
         this.bytes = bytes;
         this.workspace = workspace;
+        this.check = check;
         generation = workspace == null ? 0 : workspace.getGenerationId();
     }
 
@@ -34,8 +46,8 @@ public final class Storage {
             return Slabs.carve(bytes);
         }
         Block block = Block.allocate(bytes, zeroed);
-        Storage storage = new Storage(block, block.address(), bytes, null);
-        storage.ownsBlock = true;
+        Storage storage = new Storage(Lease.of(block), block.address(), bytes, null, null);
+        storage.ownsLease = true;
         return storage;
     }
 
@@ -53,7 +65,7 @@ public final class Storage {
             return ((RustWorkspace) workspace).claim(bytes, zeroed);
         }
         Pointer pointer = workspace.alloc(bytes, DataType.INT8, zeroed);
-        return new Storage(Block.borrow(pointer.address(), pointer), pointer.address(), bytes, workspace);
+        return borrow(pointer, pointer.address(), bytes, workspace, null);
     }
 
     /** Uses the caller's memory, from the pointer's position on. Closing the result does not free it. */
@@ -62,12 +74,33 @@ public final class Storage {
             throw new IllegalArgumentException("Cannot make a buffer of " + bytes + " bytes on a null pointer");
         }
         long address = pointer.address() + pointer.position() * pointer.sizeof();
-        Storage storage = new Storage(Block.borrow(address, pointer), address, bytes, null);
+        Storage storage = borrow(pointer, address, bytes, null, checkOfOwned(pointer, bytes));
         return Gpus.IN_USE ? storage.twinned(false) : storage;
     }
 
+    /** JavaCPP knows the size and the fate only of memory that it allocated, and counts references only to that. */
+    private static Runnable checkOfOwned(Pointer pointer, long bytes) {
+        if (pointer.referenceCount() < 0) {
+            return null;
+        }
+        long room = (pointer.capacity() - pointer.position()) * pointer.sizeof();
+        if (pointer.position() < 0 || pointer.capacity() > 0 && bytes > room) {
+            throw new IllegalArgumentException("Cannot make a buffer of " + bytes + " bytes at position "
+                    + pointer.position() + " of a pointer whose capacity is " + pointer.capacity());
+        }
+        return () -> {
+            if (pointer.referenceCount() < 0) {
+                throw new IllegalStateException("The pointer that the array was made on has been deallocated");
+            }
+        };
+    }
+
+    private static Storage borrow(Pointer owner, long address, long bytes, MemoryWorkspace workspace, Runnable check) {
+        return new Storage(Lease.lasting(Block.borrow(address, owner)), address, bytes, workspace, check);
+    }
+
     private Storage twinned(boolean zeroed) {
-        residency = new Residency(block, address, bytes, zeroed);
+        residency = new Residency(lease.pin(), address, bytes, zeroed);
         return this;
     }
 
@@ -76,20 +109,21 @@ public final class Storage {
         return residency;
     }
 
-    /** Returns the host's address of the first byte, or throws if the memory is gone. */
-    public long address() {
-        if (closed || block.isFreed()) {
-            throw gone();
+    /**
+     * Throws if the bytes are gone. Otherwise they are neither freed nor given to another array while the result is
+     * reachable, unless this thread itself closes them or their workspace.
+     */
+    public Object pin() {
+        Runnable further = check;
+        if (further != null) {
+            further.run();
         }
-        return address;
+        return lease.pin();
     }
 
-    private RuntimeException gone() {
-        if (closed) {
-            return new IllegalStateException("The array's buffer was released by close(), and cannot be used");
-        }
-        return new ND4JIllegalStateException("The array's memory was freed with workspace " + workspace.getId()
-                + ": detach() an array that must outlive its workspace's scope");
+    /** Returns the host's address of the first byte, which is valid under a {@link #pin}. */
+    public long address() {
+        return address;
     }
 
     /** Returns the size in bytes. */
@@ -107,23 +141,40 @@ public final class Storage {
         return generation;
     }
 
-    /** Keeps the bytes from being collected while {@code user}, which knows only their address, is reachable. */
+    /**
+     * Returns a pointer for user code, {@code start} bytes in. Its accesses cannot be checked, so from now on the
+     * memory lasts, closed or not, while this object, the pointer or a copy of the pointer is reachable.
+     */
+    public Pointer escape(long start) {
+        escaped = (Block) pin();
+        escaped.leaveToCollector();
+        if (Gpus.IN_USE) {
+            residency.escape();
+        }
+        return new Anchor(escaped, address + start, 0);
+    }
+
+    /** Keeps bytes that have escaped from being collected while {@code user} is reachable. */
     public <T> T keepAliveFor(T user) {
-        Block kept = block;
-        NativeHeap.CLEANER.register(user, () -> Reference.reachabilityFence(kept));
+        Block kept = escaped;
+        Collector.CLEANER.register(user, () -> Reference.reachabilityFence(kept));
         return user;
     }
 
     /** Returns whether {@link #close} was called. */
     public boolean isClosed() {
-        return closed;
+        return check == CLOSED;
     }
 
-    /** Ends all access, and frees the bytes at once unless they share a block with others. */
+    /** Ends all access. The bytes are freed at once, unless they share a block or someone else may be using them. */
     public void close() {
-        closed = true;
-        if (ownsBlock) {
-            block.free();
+        check = CLOSED;
+        if (ownsLease) {
+            lease.release(Storage::closed);
         }
+    }
+
+    private static RuntimeException closed() {
+        return new IllegalStateException("The array's buffer was released by close(), and cannot be used");
     }
 }

@@ -9,11 +9,17 @@ public final class RustMemory {
     private RustMemory() {
     }
 
-    /** Returns the address of a new block, or 0 if there is no memory for it. */
+    /** Returns the address of a new block, or 0 if there is no memory for it even after collections. */
     public static native long allocate(long bytes, boolean zeroed);
 
     /** Frees a block that {@link #allocate} returned for the same size. */
     public static native void free(long address, long bytes);
+
+    /** Gives blocks that are kept for reuse back to the system, until at most {@code bytes} are left. */
+    public static native void shrinkCache(long bytes);
+
+    /** Names the class whose static methods {@code admits} and {@code makeRoom} native allocators consult. */
+    public static native void setOwner(Class<?> heap);
 
     /** Clears a range of memory. */
     public static native void zero(long address, long bytes);
