@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import javax.management.JMException;
 import javax.management.ObjectName;
+import org.nd4j.nativeblas.RustMemory;
 
 /**
  * Decides when the JVM collects for the sake of off-heap memory.
@@ -22,7 +23,12 @@ final class Collector {
 
     private static final long MEBIBYTE = 1 << 20;
 
-    /** At most what the native library keeps for reuse, so that a loop that drops arrays touches no fresh pages. */
+    /** What the native library keeps for reuse. */
+    private static final long CACHE_BYTES = 512 * MEBIBYTE;
+
+    private static final long CACHE_STEP = 32 * MEBIBYTE;
+
+    /** It fits in the cache, so that a loop that drops arrays touches no fresh pages. */
     static final long MOST_ALLOWANCE =
             Math.max(64 * MEBIBYTE, Math.min(448 * MEBIBYTE, Runtime.getRuntime().maxMemory() / 2));
 
@@ -45,6 +51,9 @@ final class Collector {
 
     /** A large heap is slow to collect, so off-heap memory may grow in proportion. */
     private static volatile long heapAllowance;
+
+    /** The most growth since the last collection for which the cache has made way. */
+    private static volatile long displacedBytes;
 
     private static long lastCollectionEnd = System.nanoTime();
 
@@ -73,6 +82,12 @@ final class Collector {
     static void collectIfGrown() {
         if (hasGrown()) {
             collectForGrowth();
+        }
+        long growth = NativeHeap.liveBytes() - SURVIVING_BYTES.get();
+        if (growth > displacedBytes + CACHE_STEP && growth <= MOST_ALLOWANCE) {
+            // Had the new blocks come from the cache, it would be this small already. The rest has unwanted sizes.
+            displacedBytes = growth;
+            RustMemory.shrinkCache(CACHE_BYTES - growth);
         }
     }
 
@@ -115,6 +130,7 @@ final class Collector {
         CLEANER.register(new Object(), cleaning::countDown);
         WeakReference<Object> witness = new WeakReference<>(new Object());
         collections++;
+        displacedBytes = 0;
         SURVIVING_BYTES.set(NativeHeap.liveBytes());
         System.gc();
         if (witness.get() != null) {

@@ -44,7 +44,7 @@ public final class NativeHeap {
         CREDIT.set(0);
     }
 
-    /** JavaCPP's defaults follow the heap's size, and do not bind nd4j-native's arrays: only a user's setting counts. */
+    /** JavaCPP's defaults follow the heap, and do not bind nd4j-native's arrays: only a user's setting counts. */
     private static long setting(String name, String alias, boolean physical) {
         String prefix = "org.bytedeco.javacpp.";
         if (System.getProperty(prefix + name) == null && System.getProperty(prefix + alias) == null) {

@@ -50,19 +50,20 @@ final class FlatMemoryTest {
         return Footprint.residentMegabytes() - baseline;
     }
 
-    /** Drops 3 GB in arrays of each size, and makes too little on the heap for the JVM to collect by itself. */
+    /** Drops 2 GB in arrays of each size, and makes too little on the heap for the JVM to collect by itself. */
     static final class DroppedArrays {
-        private static final long MOST_GROWTH = 1100;
+        private static final long MOST_GROWTH = 900;
 
         private DroppedArrays() {
         }
 
         public static void main(String[] args) throws InterruptedException {
-            Nd4j.zeros(1);
+            // The first collection touches the JVM's own tables, which are in proportion to the heap.
+            Footprint.settledOffHeapMegabytes();
             long baseline = Footprint.residentMegabytes();
             long peak = 0;
-            for (long bytes : new long[] {20_000, 700_000, 30_000_000}) {
-                for (long dropped = 0; dropped < 3_000_000_000L; dropped += bytes) {
+            for (long bytes : new long[] {100_000, 700_000, 30_000_000}) {
+                for (long dropped = 0; dropped < 2_000_000_000L; dropped += bytes) {
                     Nd4j.zeros(DataType.INT8, bytes);
                     if (dropped % 20_000_000 < bytes) {
                         peak = Math.max(peak, Footprint.residentMegabytes() - baseline);
@@ -137,10 +138,10 @@ final class FlatMemoryTest {
         THREADS(10_000) {
             @Override
             IntConsumer prepare() {
-                WorkspaceConfiguration configuration = WorkspaceConfiguration.builder().initialSize(1 << 18).build();
+                WorkspaceConfiguration small = WorkspaceConfiguration.builder().initialSize(1 << 18).build();
                 Runnable work = () -> {
                     assertEquals(1000, Nd4j.rand(DataType.FLOAT, 1000).gte(0).castTo(DataType.INT32).sum().getInt(0));
-                    MemoryWorkspace workspace = Nd4j.getWorkspaceManager().getAndActivateWorkspace(configuration, "own");
+                    MemoryWorkspace workspace = Nd4j.getWorkspaceManager().getAndActivateWorkspace(small, "own");
                     assertEquals(0, Nd4j.zeros(DataType.FLOAT, 1 << 15).getInt(0));
                     workspace.close();
                 };

@@ -58,8 +58,10 @@ final class MemoryLimitsTest {
             INDArray x = Nd4j.zeros(DataType.INT8, 2 * PART + 1).putScalar(0, 7);
             // The two overlap, so the op first copies its input.
             Executable needsTemporary = () -> x.get(interval(1, 2 * PART + 1)).assign(x.get(interval(0, 2 * PART)));
-            INDArray words = Nd4j.zeros(DataType.INT32, PART / 2);
-            Executable needsVector = () -> Nd4j.exec(DynamicCustomOp.builder("hashcode").addInputs(words).build());
+            // The op copies all the elements of this view to a vector of 256 MB.
+            INDArray repeated = Nd4j.create(x.data(), new long[] {2 * PART}, new long[] {0}, 0, 'c');
+            DynamicCustomOp needsVector =
+                    DynamicCustomOp.builder("hashcode").addInputs(repeated).addOutputs(Nd4j.scalar(0L)).build();
 
             List<INDArray> held = new ArrayList<>();
             OutOfMemoryError error = assertThrows(OutOfMemoryError.class, () -> {
@@ -70,21 +72,12 @@ final class MemoryLimitsTest {
             assertTrue(error.getMessage().contains(args[0]) && held.size() > 2, held.size() + ": " + error);
             assertThrows(OutOfMemoryError.class, needsTemporary);
             assertEquals(0, x.getInt(1));
-            succeedsOrRunsOut(needsVector);
+            error = assertThrows(OutOfMemoryError.class, () -> Nd4j.exec(needsVector));
+            assertTrue(error.getMessage().contains("hashcode: cannot allocate"), error.getMessage());
 
             held.clear();
             needsTemporary.execute();
             assertEquals(7, x.getInt(1));
-            needsVector.execute();
-        }
-
-        /** Some address space is always left spare, and a vector may fit in that. */
-        private static void succeedsOrRunsOut(Executable call) throws Throwable {
-            try {
-                call.execute();
-            } catch (OutOfMemoryError error) {
-                assertTrue(error.getMessage().contains("hashcode"), error.getMessage());
-            }
         }
     }
 }
