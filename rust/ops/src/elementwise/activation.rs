@@ -11,6 +11,10 @@ const SELU_ALPHA: f64 = 1.673_263_242_354_377_2;
 
 /// `sigmoid(1.702 · x)` approximates the normal distribution function.
 const GELU_SLOPE: f64 = 1.702;
+const GELU_CUBIC: f64 = 0.044715;
+
+/// A size past which every gate is 0 or 1 in every type. Capping there keeps infinities from meeting zeros.
+const SATURATION: f64 = 1e10;
 
 /// LeCun's `1.7159 · tanh(2x / 3)`, and the quartic term of the rational function that stands for `tanh` in it.
 const LECUN_SCALE: f64 = 1.7159;
@@ -132,6 +136,7 @@ pub(crate) fn softplus(x: Expr) -> Expr {
 }
 
 pub(crate) fn softsign(x: Expr) -> Expr {
+    let x = x.clamp(-SATURATION.powi(2), SATURATION.powi(2));
     x / (x.abs() + 1.0)
 }
 
@@ -147,26 +152,31 @@ pub(crate) fn cube_derivative(x: Expr) -> Expr {
     x.square() * 3.0
 }
 
+/// `x · gate`, which tends to 0 where the gate closes.
+fn gated<'a>(x: Expr<'a>, gate: Expr<'a>) -> Expr<'a> {
+    x.max(-SATURATION) * gate
+}
+
 pub(crate) fn swish(x: Expr) -> Expr {
-    x * x.sigmoid()
+    gated(x, x.sigmoid())
 }
 
 pub(crate) fn swish_derivative(x: Expr) -> Expr {
     let gate = x.sigmoid();
-    x.mul_add(times_one_minus(gate), gate)
+    x.clamp(-SATURATION, SATURATION).mul_add(times_one_minus(gate), gate)
 }
 
 pub(crate) fn mish(x: Expr) -> Expr {
-    x * softplus(x).tanh()
+    gated(x, softplus(x).tanh())
 }
 
 pub(crate) fn mish_derivative(x: Expr) -> Expr {
     let gate = softplus(x).tanh();
-    (x * x.sigmoid()).mul_add(1.0 - gate.square(), gate)
+    (x.clamp(-SATURATION, SATURATION) * x.sigmoid()).mul_add(1.0 - gate.square(), gate)
 }
 
 pub(crate) fn gelu(x: Expr) -> Expr {
-    x * (x * GELU_SLOPE).sigmoid()
+    gated(x, (x * GELU_SLOPE).sigmoid())
 }
 
 pub(crate) fn gelu_derivative(x: Expr) -> Expr {
@@ -175,13 +185,16 @@ pub(crate) fn gelu_derivative(x: Expr) -> Expr {
 
 /// ND4J cubes the coefficient together with `x`, unlike the GELU paper. Trained models depend on that curve.
 pub(crate) fn precise_gelu(x: Expr) -> Expr {
-    let argument = (x + cube(x * 0.044715)) * (2.0 * FRAC_2_PI.sqrt());
-    x * argument.sigmoid()
+    gated(x, precise_gelu_argument(x).sigmoid())
 }
 
-/// The published derivative, with its coefficients cubed as in [`precise_gelu`].
+fn precise_gelu_argument(x: Expr) -> Expr {
+    (x + cube(x * GELU_CUBIC)) * (2.0 * FRAC_2_PI.sqrt())
+}
+
 pub(crate) fn precise_gelu_derivative(x: Expr) -> Expr {
-    let tanh = x.mul_add(0.797885, cube(x * 0.0356774)).tanh();
-    let slope = x.mul_add(0.398942, cube(x * 0.0535161));
-    slope.mul_add(1.0 - tanh.square(), tanh.mul_add(0.5, 0.5))
+    let x = x.clamp(-SATURATION, SATURATION);
+    let gate = precise_gelu_argument(x).sigmoid();
+    let slope = cube(x * GELU_CUBIC).mul_add(3.0, x) * (2.0 * FRAC_2_PI.sqrt());
+    slope.mul_add(times_one_minus(gate), gate)
 }

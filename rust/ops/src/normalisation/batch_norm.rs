@@ -31,7 +31,7 @@ fn batchnorm(call: &Call) -> Result<Planned> {
 fn batchnorm_bp(call: &Call) -> Result<Planned> {
     let layer = Layer::read(call)?;
     let values = 3 + usize::from(layer.gamma.is_some()) + usize::from(layer.beta.is_some());
-    let dy = call.float_input(values.max(call.inputs.len() - 1), "dy")?.expect_shape("dy", layer.x.shape())?;
+    let dy = &output_gradient(call.float_input(values.max(call.inputs.len() - 1), "dy")?, layer.x.shape())?;
     let mut specs = vec![Spec::like(&call.inputs[1]).with_dtype(layer.x.dtype()); values];
     specs[0] = Spec::like(layer.x);
     call.plan_many(&specs, |outputs| {

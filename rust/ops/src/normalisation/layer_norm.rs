@@ -40,7 +40,7 @@ fn layer_norm_bp(call: &Call) -> Result<Planned> {
     let has_bias = call.inputs.len() > 3;
     let layer = Layer::read(call, has_bias)?;
     let values = 2 + usize::from(has_bias);
-    let dy = call.float_input(values, "dy")?.expect_shape("dy", layer.x.shape())?;
+    let dy = &output_gradient(call.float_input(values, "dy")?, layer.x.shape())?;
     let specs: Vec<Spec> = call.inputs[..values].iter().map(Spec::like).collect();
     call.plan_many(&specs, |gradients| {
         if layer.x.is_empty() {

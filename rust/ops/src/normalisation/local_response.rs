@@ -29,7 +29,7 @@ fn forward(call: &Call, axis: usize) -> Result<Planned> {
 
 fn backward(call: &Call, axis: usize, gradient: Gradient) -> Result<Planned> {
     let (x, norm) = arguments(call, axis)?;
-    let dy = call.float_input(1, "dy")?.expect_shape("dy", x.shape())?;
+    let dy = &output_gradient(call.float_input(1, "dy")?, x.shape())?;
     call.plan_direct(Spec::like(x), |dx| gradient(&norm, x, dy, dx))
 }
 

@@ -11,6 +11,7 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.indexing.INDArrayIndex;
+import org.nd4j.linalg.indexing.IntervalIndex;
 import org.nd4j.linalg.workspace.WorkspaceUtils;
 
 /** An array's views and copies. A view is arithmetic on shape and strides, and makes no native call. */
@@ -41,7 +42,13 @@ public abstract class StridedArray extends BufferedArray {
     /** Indices beyond the rank have a meaning of their own in nd4j-api: they index the result again. */
     @Override
     public final INDArray get(INDArrayIndex... indices) {
-        return Selection.fits(this, indices) ? Selection.select(this, indices) : super.get(indices);
+        if (Selection.fits(this, indices)) {
+            return Selection.select(this, indices);
+        }
+        // DL4J's SimpleRnn takes its gain, a vector, for a matrix of one row.
+        boolean asRow = rank() == 1 && indices.length == 2 && indices[0] instanceof IntervalIndex
+                && indices[0].offset() == 0 && indices[0].length() == 1;
+        return asRow ? get(indices[1]) : super.get(indices);
     }
 
     @Override

@@ -20,11 +20,13 @@ final class CustomOps {
     /** Runs an op on its own arrays. If it has no outputs, they are allocated and added to it. */
     static void run(CustomOp op) {
         // Several image ops' constructors, and so Nd4j.image()'s methods, add a null where no output is given.
-        if (op.numOutputArguments() == 1 && op.getOutputArgument(0) == null) {
+        List<INDArray> outputs = op.outputArguments();
+        if (outputs.size() == 1 && outputs.get(0) == null) {
             op.removeOutputArgument(null);
         }
         OpCall call = start(op, null);
-        if (op.numOutputArguments() == 0 && !op.isInplaceCall()) {
+        // LayerNorm's numOutputArguments() is a constant.
+        if (op.outputArguments().isEmpty() && !op.isInplaceCall()) {
             allocateOutputs(op, call);
         }
         Random random = Nd4j.getRandom();
@@ -53,17 +55,20 @@ final class CustomOps {
     }
 
     private static OpCall start(CustomOp op, RustOpContext context) {
-        long[] correctedInts = FaultyCalls.ints(op);
-        OpCall call = NativeOp.named(FaultyCalls.name(op)).call();
+        OpCall corrected = FaultyCalls.correctedCall(op, context);
+        if (corrected != null) {
+            return corrected;
+        }
+        OpCall call = NativeOp.named(op.opName()).call();
         List<INDArray> inputs = context == null ? op.inputArguments() : context.inputs();
         for (int index = 0; index < inputs.size(); index++) {
             call.in(inputs.get(index));
         }
         if (context != null) {
-            return context.addArguments(call, correctedInts);
+            return context.addArguments(call);
         }
         if (op.numIArguments() > 0) {
-            call.ints(correctedInts == null ? op.iArgs() : correctedInts);
+            call.ints(op.iArgs());
         }
         if (op.numTArguments() > 0) {
             call.reals(op.tArgs());

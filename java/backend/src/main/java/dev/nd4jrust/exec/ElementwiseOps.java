@@ -24,6 +24,11 @@ final class ElementwiseOps {
         if (operands.z() == null) {
             operands.setZ(comparison ? Nd4j.createUninitialized(DataType.BOOL, x.shape()) : x.ulike());
         }
+        OpCall documented = operands.wrapped ? FaultyTransforms.documentedCall(op, operands) : null;
+        if (documented != null) {
+            documented.out(operands.z()).run();
+            return;
+        }
         OpCall call = operands.call(comparison ? OpFamily.SCALAR_BOOL : OpFamily.SCALAR).in(x);
         if (op.dimensions() == null) {
             call.in(op.scalar());
@@ -75,6 +80,13 @@ final class ElementwiseOps {
         }
         INDArray z = operands.z();
         Preconditions.checkArgument(z != null && z.isR(), "Op [%s] needs a floating-point z", op.opName());
+        OpCall documented = operands.wrapped ? FaultyTransforms.documentedCall(op, operands) : null;
+        OpCall call = documented == null ? randomCall(op, operands) : documented;
+        call.out(z).random((RandomState) random).run();
+    }
+
+    private static OpCall randomCall(RandomOp op, Operands operands) {
+        INDArray z = operands.z();
         OpCall call = operands.call(OpFamily.RANDOM);
         if (operands.x != null) {
             call.in(operands.x);
@@ -85,7 +97,7 @@ final class ElementwiseOps {
             // These ops take z as x and y to mean that their parameters are the extra arguments.
             call.in(z).in(z);
         }
-        call.out(z).random((RandomState) random).run();
+        return call;
     }
 
     private static OpFamily unaryFamily(Op.Type type) {

@@ -27,7 +27,7 @@ final class EnvironmentInformation {
 
     static Properties addTo(Properties properties) {
         int threads = RustRuntime.threads();
-        boolean cuda = Gpus.IN_USE || HELPER_SEEKERS.contains(caller());
+        boolean cuda = Gpus.IN_USE || HELPER_SEEKERS.contains(Callers.nearest());
         properties.put(Nd4jEnvironment.BACKEND_KEY, cuda ? "CUDA" : "CPU");
         properties.put(RustExecutioner.BACKEND_NAME_KEY, "nd4j-rust");
         properties.put(RustExecutioner.DEVICE_KEY, RustRuntime.describe(Gpus.current()));
@@ -49,15 +49,5 @@ final class EnvironmentInformation {
                 Nd4jEnvironment.CUDA_DEVICE_NAME_KEY, RustCuda.describe(gpu),
                 Nd4jEnvironment.CUDA_FREE_MEMORY_KEY, GpuHeap.of(gpu).freeBytes(),
                 Nd4jEnvironment.CUDA_TOTAL_MEMORY_KEY, GpuHeap.of(gpu).totalBytes());
-    }
-
-    /** The name of the nearest class on the stack that is outside this package. */
-    static String caller() {
-        String ownPackage = EnvironmentInformation.class.getPackageName();
-        return StackWalker.getInstance()
-                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
-                        .filter(name -> !name.startsWith(ownPackage))
-                        .findFirst())
-                .orElse("");
     }
 }

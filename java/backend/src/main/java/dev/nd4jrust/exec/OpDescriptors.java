@@ -1,9 +1,13 @@
 package dev.nd4jrust.exec;
 
+import dev.nd4jrust.gradient.Substitutes;
 import java.nio.charset.StandardCharsets;
+import java.util.AbstractMap;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import org.nd4j.imports.converters.DifferentialFunctionClassHolder;
 import org.nd4j.linalg.api.ops.CustomOpDescriptor;
 import org.nd4j.nativeblas.RustOps;
 
@@ -30,7 +34,7 @@ final class OpDescriptors {
                     .numInputs(Integer.parseInt(fields[0]))
                     .numOutputs(Integer.parseInt(fields[1]))
                     .numTArgs(Integer.parseInt(fields[2]))
-                    .numIArgs(Integer.parseInt(fields[3]))
+                    .numIArgs(FaultyCalls.LACKING_INTS.contains(fields[NAME_FIELD]) ? -1 : Integer.parseInt(fields[3]))
                     .allowsInplace(true)
                     .hash(hash(fields[NAME_FIELD]))
                     .build();
@@ -43,7 +47,7 @@ final class OpDescriptors {
         addControlFlow(descriptors, hash("invoke"), 2, "invoke");
         addControlFlow(descriptors, NO_HASH, 1, "Conditional", "cond", "While", "while");
         addControlFlow(descriptors, NO_HASH, 1, "Scope", "scope", "Return", "return");
-        return Collections.unmodifiableMap(descriptors);
+        return new Table(descriptors);
     }
 
     /** SameDiff runs these nodes itself, so they are no Rust ops, but it looks them up like any other. */
@@ -75,5 +79,35 @@ final class OpDescriptors {
             table[entry] = state;
         }
         return table;
+    }
+
+    /**
+     * SameDiff goes through this table once, just before it settles which class stands for each op in the copies that
+     * it makes of a graph. That is the backend's one chance to name classes of its own.
+     */
+    private static final class Table extends AbstractMap<String, CustomOpDescriptor> {
+        private final Map<String, CustomOpDescriptor> descriptors;
+
+        Table(Map<String, CustomOpDescriptor> descriptors) {
+            this.descriptors = Collections.unmodifiableMap(descriptors);
+        }
+
+        @Override
+        public CustomOpDescriptor get(Object name) {
+            return descriptors.get(name);
+        }
+
+        @Override
+        public boolean containsKey(Object name) {
+            return descriptors.containsKey(name);
+        }
+
+        @Override
+        public Set<Entry<String, CustomOpDescriptor>> entrySet() {
+            if (Callers.nearest().equals(DifferentialFunctionClassHolder.class.getName())) {
+                Substitutes.register();
+            }
+            return descriptors.entrySet();
+        }
     }
 }

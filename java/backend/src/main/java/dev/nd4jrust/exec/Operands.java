@@ -9,10 +9,13 @@ final class Operands {
     final INDArray x;
     final INDArray y;
     final OpContext context;
+    /** Whether one of nd4j-api's wrappers built the op, on arrays or in a graph. */
+    final boolean wrapped;
     private final Op op;
     private INDArray z;
 
-    Operands(Op op, OpContext context) {
+    Operands(Op op, OpContext context, boolean wrapped) {
+        this.wrapped = wrapped;
         this.op = op;
         this.context = context;
         x = context == null ? op.x() : context.getInputArray(0);

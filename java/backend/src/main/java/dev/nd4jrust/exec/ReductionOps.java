@@ -1,5 +1,6 @@
 package dev.nd4jrust.exec;
 
+import dev.nd4jrust.gradient.Substitutes;
 import java.util.Arrays;
 import org.nd4j.common.base.Preconditions;
 import org.nd4j.common.util.ArrayUtil;
@@ -33,7 +34,10 @@ final class ReductionOps {
         long[] shape = allPairs
                 ? new long[] {x.tensorsAlongDimension(dimensions), operands.y.tensorsAlongDimension(dimensions)}
                 : Shape.reductionShape(x, dimensions, true, op.isKeepDims());
-        if (operands.z() == null || operands.z() == x) {
+        // SameDiff allocates for a distance between fellows. Its gradient is theirs too, so that stays an error.
+        boolean misallocated = allPairs && operands.wrapped
+                && !Substitutes.isGradientGraph(((BaseReduceOp) op).getSameDiff());
+        if (operands.z() == null || operands.z() == x || misallocated) {
             if (distance && !allPairs) {
                 requireSameCounts(op, x, operands.y, dimensions);
             }

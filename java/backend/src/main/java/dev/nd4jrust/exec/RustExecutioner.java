@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
@@ -48,12 +49,20 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public INDArray exec(Op op) {
-        return exec(op, null);
+        return run(op, null, null, FaultyWrappers.detachOutput(op));
+    }
+
+    /** DL4J's activations come this way, and no wrapper does. */
+    @Override
+    public TransformOp execAndReturn(TransformOp op) {
+        run(op, null, null);
+        return op;
     }
 
     @Override
     public INDArray exec(Op op, OpContext context) {
-        return run(op, context, null);
+        return run(op, context, null, op instanceof DifferentialFunction
+                && ((DifferentialFunction) op).getSameDiff() != null);
     }
 
     @Override
@@ -88,6 +97,10 @@ public final class RustExecutioner extends DefaultOpExecutioner {
 
     @Override
     public INDArray[] exec(CustomOp op) {
+        INDArray[] documented = FaultyWrappers.results(op);
+        if (documented != null) {
+            return documented;
+        }
         boolean watched = isWatched();
         long start = watched ? profilingConfigurableHookIn(op, null) : 0;
         CustomOps.run(op);
@@ -223,11 +236,15 @@ public final class RustExecutioner extends DefaultOpExecutioner {
         return OpChecks.isProfiling() || isVerbose();
     }
 
-    /** Runs a numbered op. A random one draws from this thread's generator if {@code random} is null. */
     private INDArray run(Op op, OpContext context, Random random) {
+        return run(op, context, random, false);
+    }
+
+    /** Runs a numbered op. A random one draws from this thread's generator if {@code random} is null. */
+    private INDArray run(Op op, OpContext context, Random random, boolean wrapped) {
         boolean watched = isWatched();
         long start = watched ? profilingConfigurableHookIn(op) : 0;
-        Operands operands = new Operands(op, context);
+        Operands operands = new Operands(op, context, wrapped);
         if (op instanceof ScalarOp) {
             ElementwiseOps.scalar((ScalarOp) op, operands);
         } else if (op instanceof TransformOp) {

@@ -57,8 +57,8 @@ final class RustOpContext implements OpContext, RandomState {
     }
 
     /** Adds everything but the arrays to a call. */
-    OpCall addArguments(OpCall call, long[] correctedInts) {
-        return call.ints(correctedInts == null ? ints : correctedInts).reals(reals).bools(bools).types(types);
+    OpCall addArguments(OpCall call) {
+        return call.ints(ints).reals(reals).bools(bools).types(types);
     }
 
     @Override

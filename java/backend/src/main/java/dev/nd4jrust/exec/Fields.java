@@ -1,0 +1,17 @@
+package dev.nd4jrust.exec;
+
+import org.apache.commons.lang3.reflect.FieldUtils;
+
+/** Reads the arguments that some of nd4j-api's ops keep to themselves. */
+final class Fields {
+    private Fields() {
+    }
+
+    static <T> T read(Object op, String name, Class<T> type) {
+        try {
+            return type.cast(FieldUtils.readField(op, name, true));
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException("Cannot read " + name + " of " + op.getClass().getName(), e);
+        }
+    }
+}
