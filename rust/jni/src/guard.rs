@@ -14,6 +14,8 @@ pub enum Exception {
     Runtime,
     /// `OutOfMemoryError`.
     OutOfMemory,
+    /// `IOException`, for the methods that declare it.
+    Io,
 }
 
 impl Exception {
@@ -21,6 +23,7 @@ impl Exception {
         match self {
             Self::Runtime => jni_str!("java/lang/RuntimeException"),
             Self::OutOfMemory => jni_str!("java/lang/OutOfMemoryError"),
+            Self::Io => jni_str!("java/io/IOException"),
         }
     }
 }

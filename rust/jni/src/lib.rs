@@ -9,6 +9,7 @@ mod native_ops;
 mod npy;
 mod ops;
 mod owner;
+mod profile;
 mod runtime;
 
 use std::ffi::c_void;
@@ -19,5 +20,6 @@ use jni::sys::{JNI_VERSION_1_8, JavaVM, jint};
 #[unsafe(no_mangle)]
 pub extern "system" fn JNI_OnLoad(_vm: *mut JavaVM, _reserved: *mut c_void) -> jint {
     guard::silence_panics();
+    nd4j_profile::set_thread_namer(profile::java_thread_name);
     JNI_VERSION_1_8
 }

@@ -8,7 +8,9 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Runs a class of the tests in a JVM of its own, for what needs other settings or might end the process. */
@@ -17,6 +19,7 @@ public final class ChildJvm {
     private static final long HANG_MINUTES = 10;
 
     private final List<String> command = new ArrayList<>();
+    private final Map<String, String> variables = new HashMap<>();
 
     private ChildJvm(String... flags) {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -40,15 +43,30 @@ public final class ChildJvm {
         return this;
     }
 
+    /** Sets an environment variable. */
+    public ChildJvm setting(String variable, String value) {
+        variables.put(variable, value);
+        return this;
+    }
+
     /** Runs a class's {@code main}, asserts that it ends with status 0, and returns its standard output. */
     public String run(Class<?> program, String... arguments) {
+        return run(0, program, arguments);
+    }
+
+    /** Runs a class's {@code main}, asserts that it ends as an uncaught error does, and returns all that it printed. */
+    public String fail(Class<?> program, String... arguments) {
+        return run(1, program, arguments);
+    }
+
+    private String run(int expectedStatus, Class<?> program, String... arguments) {
         command.add(program.getName());
         command.addAll(List.of(arguments));
         try {
             Path output = Files.createTempFile("child", ".out");
             Path errors = Files.createTempFile("child", ".err");
             try {
-                return run(output, errors);
+                return run(expectedStatus, output, errors);
             } finally {
                 Files.delete(output);
                 Files.delete(errors);
@@ -60,15 +78,16 @@ public final class ChildJvm {
         }
     }
 
-    private String run(Path output, Path errors) throws IOException, InterruptedException {
-        Process process =
-                new ProcessBuilder(command).redirectOutput(output.toFile()).redirectError(errors.toFile()).start();
+    private String run(int expectedStatus, Path output, Path errors) throws IOException, InterruptedException {
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(variables);
+        Process process = builder.redirectOutput(output.toFile()).redirectError(errors.toFile()).start();
         boolean ended = process.waitFor(HANG_MINUTES, TimeUnit.MINUTES);
         int status = process.destroyForcibly().waitFor();
         String printed = Files.readString(output);
         String all = printed + Files.readString(errors);
         assertTrue(ended, () -> "The program hangs:\n" + all);
-        assertEquals(0, status, all);
-        return printed;
+        assertEquals(expectedStatus, status, all);
+        return status == 0 ? printed : all;
     }
 }

@@ -1,5 +1,6 @@
 package dev.nd4jrust.memory;
 
+import dev.nd4jrust.profile.Tracked;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.nd4j.nativeblas.RustCuda;
@@ -64,10 +65,12 @@ public final class GpuHeap {
         if (address == 0) {
             throw exhausted(bytes);
         }
+        Tracked.GPU_BLOCKS.made(null, address, bytes);
         return address;
     }
 
     void free(long address, long bytes) {
+        Tracked.GPU_BLOCKS.freed(null, address);
         RustCuda.free(gpu, address, bytes);
         liveBytes.addAndGet(-bytes);
     }

@@ -1,6 +1,7 @@
 package dev.nd4jrust.memory;
 
 import dev.nd4jrust.exec.OpChecks;
+import dev.nd4jrust.profile.Tracked;
 import java.lang.ref.Reference;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.AllocationsTracker;
@@ -57,6 +58,7 @@ final class RustWorkspace extends Nd4jWorkspace {
     private void allocateArena() {
         long size = currentSize.getAndSet(0);
         useArena(Block.allocate(size, false), size);
+        Tracked.ARRAYS.made(arena, arena.address(), size);
         currentSize.set(size);
         isInit.set(true);
         AllocationsTracker.getInstance().markAllocated(AllocationKind.WORKSPACE, 0, size);

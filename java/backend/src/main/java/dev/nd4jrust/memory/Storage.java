@@ -1,5 +1,6 @@
 package dev.nd4jrust.memory;
 
+import dev.nd4jrust.profile.Tracked;
 import java.lang.ref.Reference;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataType;
@@ -59,7 +60,9 @@ public final class Storage {
 
     private static Storage claim(long bytes, boolean zeroed, MemoryWorkspace workspace) {
         if (workspace == null || bytes == 0) {
-            return allocate(bytes, zeroed);
+            Storage storage = allocate(bytes, zeroed);
+            Tracked.ARRAYS.made(storage, storage.address, bytes);
+            return storage;
         }
         if (workspace instanceof RustWorkspace) {
             return ((RustWorkspace) workspace).claim(bytes, zeroed);
@@ -169,6 +172,7 @@ public final class Storage {
     /** Ends all access. The bytes are freed at once, unless they share a block or someone else may be using them. */
     public void close() {
         check = CLOSED;
+        Tracked.ARRAYS.freed(this, address);
         if (ownsLease) {
             lease.release(Storage::closed);
         }

@@ -1,5 +1,6 @@
 package org.nd4j.nativeblas;
 
+import dev.nd4jrust.profile.WholeRun;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -30,6 +31,7 @@ public final class RustLibrary {
             loadFromJar(notOnLibraryPath);
         }
         loaded = true;
+        WholeRun.start();
     }
 
     private static void loadFromJar(UnsatisfiedLinkError notOnLibraryPath) {
