@@ -7,7 +7,7 @@ use nd4j_core::{DType, Reduction, Result, WindowAxis};
 
 use crate::convolution::readable;
 use crate::windows::{Chunk, for_each_chunk};
-use crate::{Tensor, reduce, reduce_into};
+use crate::{Tensor, map, reduce, reduce_into};
 
 /// The axis of [`taps`] that runs through a window.
 const TAP: usize = 2;
@@ -30,7 +30,7 @@ pub fn pool(how: Pooling, window: &[WindowAxis], input: &Tensor, output: &Tensor
                     let divisors = divisors(window, counts_padding, &input, &output.select(TAP, 0)?)?;
                     output.compute([&taps.reduce(Reduction::Sum, &[TAP])?, &divisors], |[sum, count]| sum / count)
                 }
-                Pooling::Norm(p) => output.compute([&power_sums(&taps, p)?], |[sum]| sum.pow(1.0 / p)),
+                Pooling::Norm(p) => output.assign(&norms(&taps, p)?),
             }
         })
     })
@@ -67,9 +67,9 @@ pub fn pool_backward(
                 }
                 Pooling::Norm(p) => {
                     chunk.unfold(&input, 0.0)?;
-                    let scale = power_sums(&taps, p)?;
-                    scale.compute([&scale, &dy], |[sum, dy]| sum.eq(0.0).select(0.0, dy * sum.pow(1.0 / p - 1.0)))?;
-                    taps.compute([&taps, &scale], |[x, scale]| scale * x.abs().pow(p - 1.0) * x.sign())?;
+                    taps.compute([&taps, &norms(&taps, p)?, &dy], |[x, norm, dy]| {
+                        norm.eq(0.0).select(0.0, dy * (x.abs() / norm).pow(p - 1.0) * x.sign())
+                    })?;
                 }
             }
             chunk.fold(result)
@@ -124,8 +124,12 @@ fn taps(chunk: &Chunk, window: &[WindowAxis]) -> Result<Tensor> {
     chunk.columns.reshape(&shape)
 }
 
-fn power_sums(taps: &Tensor, p: f64) -> Result<Tensor> {
-    reduce(Reduction::Sum, &[TAP], [taps], |[x]| x.abs().pow(p))
+/// Each window's p-norm. The powers are of fractions of its greatest magnitude, so they neither overflow nor all vanish.
+fn norms(taps: &Tensor, p: f64) -> Result<Tensor> {
+    let scales = reduce(Reduction::Max, &[TAP], [taps], |[x]| x.abs())?;
+    scales.compute([&scales], |[greatest]| greatest.gt(0.0).and(greatest.lt(f64::INFINITY)).select(greatest, 1.0))?;
+    let sums = reduce(Reduction::Sum, &[TAP], [taps, &scales], |[x, scale]| (x.abs() / scale).pow(p))?;
+    map([&sums, &scales], |[sum, scale]| sum.pow(1.0 / p) * scale)
 }
 
 fn divisors(window: &[WindowAxis], counts_padding: bool, input: &Tensor, output: &Tensor) -> Result<Tensor> {

@@ -25,6 +25,11 @@ struct Block {
     address: usize,
 }
 
+#[inline]
+fn is_from_system(bytes: usize) -> bool {
+    bytes < CACHED_FROM || cfg!(feature = "system-allocator")
+}
+
 /// `bytes` is at least [`CACHED_FROM`], and at most `isize::MAX`.
 #[inline]
 fn block_size(bytes: usize) -> usize {
@@ -33,7 +38,7 @@ fn block_size(bytes: usize) -> usize {
 
 #[inline]
 pub(crate) fn allocate(bytes: usize) -> Result<usize> {
-    if bytes < CACHED_FROM {
+    if is_from_system(bytes) {
         return system::take(bytes).map_or_else(|| persist(bytes, system::take), Ok);
     }
     if isize::try_from(bytes).is_err() {
@@ -61,7 +66,7 @@ fn persist(bytes: usize, take: fn(usize) -> Option<usize>) -> Result<usize> {
 pub(crate) unsafe fn free(address: usize, bytes: usize) {
     // SAFETY: the block goes back to where `allocate` took it from, and the caller gives it up.
     unsafe {
-        if bytes < CACHED_FROM {
+        if is_from_system(bytes) {
             system::give_back(&[Block { size: bytes, address }]);
         } else {
             cache::keep(Block { size: block_size(bytes), address });

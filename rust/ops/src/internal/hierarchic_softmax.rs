@@ -17,6 +17,8 @@ fn hierarchic_softmax(call: &Call) -> Result<Planned> {
     let (hidden, sigmoid) = (call.float_input(0, "hidden")?, call.float_input(1, "sigmoid")?);
     let (label, rate) = (1.0 - call.int(0, "code")? as f64, call.real(0, "rate")?);
     let [node, correction] = call.outputs else { bail!("node and correction must be given as the outputs") };
+    node.expect_shape("node", hidden.shape())?;
+    correction.expect_shape("correction", hidden.shape())?;
     let [entries] = sigmoid.dims("sigmoid")?;
     call.plan_many_direct(&[Spec::like(hidden), Spec::like(hidden)], |_| {
         let score = Tensor::uninitialised(call.device, DType::F64, &[])?;
