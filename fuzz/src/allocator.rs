@@ -4,6 +4,8 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicU8, Ordering};
 
+use nd4j_core::reclaim::{Owner, set_owner};
+
 /// Far more than any generated array takes. A fallible allocation beyond it is a clean error; any other aborts.
 const MOST_BYTES: usize = 16 << 20;
 
@@ -14,9 +16,24 @@ static ALLOCATOR: Strict = Strict;
 
 struct Strict;
 
-/// Sets the byte that new memory holds.
+/// Sets the byte that new memory holds. Blocks that the CPU device reuses hold what earlier calls left.
 pub(crate) fn fill_new_memory_with(byte: u8) {
     FILLING.store(byte, Ordering::Relaxed);
+}
+
+/// Extends the limit to the large blocks that the CPU device maps by itself.
+pub(crate) fn limit_device_memory() {
+    set_owner(&Strict);
+}
+
+impl Owner for Strict {
+    fn make_room(&self, _failures: usize) -> bool {
+        false
+    }
+
+    fn admits(&self, bytes: usize) -> bool {
+        bytes <= MOST_BYTES
+    }
 }
 
 // SAFETY: every block is the system allocator's, and null is a lawful answer to any request.

@@ -9,7 +9,7 @@ use super::corpus::Subject;
 use super::mutate::{MOST_ELEMENTS, spoil_outputs};
 use super::run::{Fault, Outcome, Run, is_exhaustion};
 use crate::Choices;
-use crate::allocator::fill_new_memory_with;
+use crate::allocator::{fill_new_memory_with, limit_device_memory};
 
 /// Reals beyond this, and subnormal ones, may overflow or vanish in one order of summing and not in another.
 const MODERATE: f64 = 1e4;
@@ -30,6 +30,7 @@ pub fn judge(
     device: &'static dyn Device,
     choices: &mut Choices,
 ) -> Result<Verdict, String> {
+    limit_device_memory();
     case.arrays_mut().for_each(|array| *array = array.rounded());
     let verdict = plan_outputs(subject, &mut case, choices).and_then(|planned| {
         let trial = Trial { subject, case: &case, planned };
