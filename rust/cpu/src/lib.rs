@@ -23,7 +23,7 @@ mod vector;
 
 use nd4j_core::Device;
 
-pub use memory::{shrink_cache, zero};
+pub use memory::{fresh_bytes, shrink_cache, zero};
 pub use pool::{set_threads, threads};
 
 /// The CPU. Its addresses are host pointers.

@@ -28,6 +28,12 @@ pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_allocate(
     })
 }
 
+/// The bytes that have ever been taken from the system because no block of their size was kept.
+#[unsafe(no_mangle)]
+pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_freshBytes(mut env: EnvUnowned, _class: JClass) -> jlong {
+    guard(&mut env, || Ok(nd4j_cpu::fresh_bytes() as jlong))
+}
+
 /// Gives blocks that are kept for reuse back to the system, until at most `bytes` are left.
 #[unsafe(no_mangle)]
 pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_shrinkCache(

@@ -6,6 +6,9 @@ mod cache;
 mod pages;
 mod system;
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use nd4j_core::{Error, Result, reclaim};
 
 pub use cache::shrink_cache;
@@ -17,6 +20,8 @@ const CACHED_FROM: usize = 4 << 10;
 
 /// Each power of two has this many sizes of block, so that similar requests share blocks and waste an eighth at most.
 const SIZES_PER_DOUBLING: usize = 8;
+
+static FRESH_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 /// A piece of memory that nobody uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +54,14 @@ pub(crate) fn allocate(bytes: usize) -> Result<usize> {
     }
     reclaim::admit(bytes)?;
     let take = |bytes| pages::take(block_size(bytes));
-    take(bytes).map_or_else(|| persist(bytes, take), Ok)
+    let address = take(bytes).map_or_else(|| persist(bytes, take), Ok)?;
+    FRESH_BYTES.fetch_add(bytes, Relaxed);
+    Ok(address)
+}
+
+/// The bytes that have ever been taken from the system because no block of their size was kept.
+pub fn fresh_bytes() -> usize {
+    FRESH_BYTES.load(Relaxed)
 }
 
 #[cold]

@@ -103,6 +103,21 @@ final class Frame {
         return length;
     }
 
+    /** Returns the number of records of one kind. It walks the frame, and is for messages. */
+    int count(int wanted) {
+        int count = 0;
+        for (int at = HEADER_WORDS; at < length; at += wordsOf(get(at))) {
+            count += (byte) get(at) == wanted ? 1 : 0;
+        }
+        return count;
+    }
+
+    private static int wordsOf(long head) {
+        int count = (int) (head >>> COUNT_SHIFT);
+        boolean isArray = (byte) head <= OUTPUT && (head & SHAPELESS) == 0;
+        return isArray ? ARRAY_WORDS + 2 * count : 1 + count;
+    }
+
     /** Says where a GPU's op finds the array whose record is at a position. */
     void place(int record, long memory, boolean onHost) {
         put(record, onHost ? get(record) | ON_HOST : get(record) & ~ON_HOST);

@@ -33,8 +33,6 @@ public final class OpCall {
     private Object[] pins = new Object[8];
 
     private int pinCount;
-    private int inputCount;
-    private int outputCount;
     private StringTable strings;
     private RandomState random;
 
@@ -68,13 +66,17 @@ public final class OpCall {
     public OpCall in(DataType type, Number value) {
         switch (type) {
             case DOUBLE:
-                return addScalar(type, Double.doubleToRawLongBits(value.doubleValue()));
+                frame.addScalar(type, Double.doubleToRawLongBits(value.doubleValue()));
+                return this;
             case FLOAT:
-                return addScalar(type, Float.floatToRawIntBits(value.floatValue()));
+                frame.addScalar(type, Float.floatToRawIntBits(value.floatValue()));
+                return this;
             case INT:
-                return addScalar(type, value.intValue());
+                frame.addScalar(type, value.intValue());
+                return this;
             case LONG:
-                return addScalar(type, value.longValue());
+                frame.addScalar(type, value.longValue());
+                return this;
             default:
                 RustBuffer element = RustBuffer.allocate(type, 1, false, null);
                 if (type.isIntType()) {
@@ -238,8 +240,6 @@ public final class OpCall {
             pins[index] = null;
         }
         pinCount = 0;
-        inputCount = 0;
-        outputCount = 0;
         if (Gpus.IN_USE) {
             gpuOperands.clear();
         }
@@ -260,7 +260,6 @@ public final class OpCall {
         if (!array.isEmpty()) {
             return add(kind, array.data(), 0, shape, array.stride());
         }
-        count(kind);
         if (Arrays.stream(shape).noneMatch(length -> length == 0)) {
             frame.addShapeless(kind, array.dataType());
         } else {
@@ -278,27 +277,12 @@ public final class OpCall {
             pins = Arrays.copyOf(pins, 2 * pinCount);
         }
         pins[pinCount++] = pin(memory, kind);
-        count(kind);
         if (Gpus.IN_USE) {
             gpuOperands.add(memory, offset, shape, strides, written);
         }
         long address = memory.operandAddress();
         frame.addArray(kind, buffer.dataType(), address, memory.operandCapacity(), offset, shape, strides);
         return this;
-    }
-
-    private OpCall addScalar(DataType type, long bits) {
-        count(Frame.INPUT);
-        frame.addScalar(type, bits);
-        return this;
-    }
-
-    private void count(int kind) {
-        if (kind == Frame.OUTPUT) {
-            outputCount++;
-        } else {
-            inputCount++;
-        }
     }
 
     private Object pin(RustBuffer memory, int kind) {
@@ -311,7 +295,9 @@ public final class OpCall {
 
     /** Returns the same kind of exception, with the op and the argument that is being added. */
     private RuntimeException naming(int kind, RuntimeException gone) {
-        String argument = kind == Frame.OUTPUT ? "output " + outputCount : "input " + inputCount;
+        String argument = kind == Frame.OUTPUT
+                ? "output " + frame.count(kind)
+                : "input " + (frame.count(kind) + frame.count(Frame.SCALAR));
         String message = "Op [" + NativeOp.nameOf(frame.op()) + "], " + argument + ": " + gone.getMessage();
         return gone instanceof IllegalStateException
                 ? new IllegalStateException(message)

@@ -15,8 +15,9 @@ import org.nd4j.nativeblas.RustMemory;
  * Decides when the JVM collects for the sake of off-heap memory.
  *
  * <p>An array is a few small objects to the JVM, which therefore sees no reason to collect however much memory dropped
- * arrays hold. So a collection is asked for when memory has grown by an allowance, or has doubled if that is more. The
- * allowance starts small, and doubles while collections take a noticeable share of the time.
+ * arrays hold. Both ways to serve the next array are dear: a collection takes milliseconds, and so does touching a few
+ * megabytes of fresh pages. So growth is free while it reuses freed blocks, and once it needs fresh ones a collection
+ * is asked for. The pool of blocks grows a step each time, until collections are rare or it has reached its bound.
  */
 final class Collector {
     static final Cleaner CLEANER = Cleaner.create(Collector::newCleanerThread);
@@ -26,13 +27,19 @@ final class Collector {
     /** What the native library keeps for reuse. */
     private static final long CACHE_BYTES = 512 * MEBIBYTE;
 
-    private static final long CACHE_STEP = 32 * MEBIBYTE;
+    private static final long STEP = 32 * MEBIBYTE;
 
     /** It fits in the cache, so that a loop that drops arrays touches no fresh pages. */
-    static final long MOST_ALLOWANCE =
+    static final long MOST_GROWTH =
             Math.max(64 * MEBIBYTE, Math.min(448 * MEBIBYTE, Runtime.getRuntime().maxMemory() / 2));
 
-    /** Collections may take one part in this many of the time before the allowance grows. */
+    /**
+     * Growth below this never prompts a collection. A GPU makes arrays far faster than the JVM collects, and the host's
+     * pages behind them are mostly never touched, so far more is free there. A GPU that fills up collects by itself.
+     */
+    private static final long LEAST_GROWTH = Gpus.IN_USE ? Math.max(MOST_GROWTH, Machine.MEMORY_BYTES / 8) : STEP;
+
+    /** Collections are rare if they take less than one part in this many of the time. */
     private static final int TIME_SHARE = 64;
 
     /** The second collection finds what the first one's cleaning let go of. */
@@ -47,7 +54,6 @@ final class Collector {
 
     private static volatile Thread cleanerThread;
     private static volatile int collections;
-    private static volatile long allowance = firstAllowance();
 
     /** A large heap is slow to collect, so off-heap memory may grow in proportion. */
     private static volatile long heapAllowance;
@@ -55,17 +61,12 @@ final class Collector {
     /** The most growth since the last collection for which the cache has made way. */
     private static volatile long displacedBytes;
 
-    private static long lastCollectionEnd = System.nanoTime();
+    private static volatile long freshBytesBefore;
+
+    /** The time from which another collection counts as rare. */
+    private static volatile long rareFrom = System.nanoTime();
 
     private Collector() {
-    }
-
-    /**
-     * A GPU makes arrays far faster than the JVM collects, and the host's pages behind them are mostly never touched.
-     * So more growth is free there. A GPU that fills up first collects by itself.
-     */
-    private static long firstAllowance() {
-        return Gpus.IN_USE ? Math.max(MOST_ALLOWANCE, Machine.MEMORY_BYTES / 8) : MOST_ALLOWANCE / 4;
     }
 
     /** Returns the number of collections so far, which a block notes when it is made. */
@@ -80,33 +81,33 @@ final class Collector {
     }
 
     static void collectIfGrown() {
-        if (hasGrown()) {
+        if (isDue()) {
             collectForGrowth();
         }
         long growth = NativeHeap.liveBytes() - SURVIVING_BYTES.get();
-        if (growth > displacedBytes + CACHE_STEP && growth <= MOST_ALLOWANCE) {
+        if (growth > displacedBytes + STEP && growth <= MOST_GROWTH) {
             // Had the new blocks come from the cache, it would be this small already. The rest has unwanted sizes.
             displacedBytes = growth;
             RustMemory.shrinkCache(CACHE_BYTES - growth);
         }
     }
 
-    private static boolean hasGrown() {
+    private static boolean isDue() {
         long surviving = SURVIVING_BYTES.get();
-        return NativeHeap.liveBytes() - surviving > Math.max(surviving, Math.max(allowance, heapAllowance));
+        long growth = NativeHeap.liveBytes() - surviving;
+        // What survives is collected again each time, so growth must be in proportion to it.
+        if (growth <= Math.max(surviving, Math.max(LEAST_GROWTH, heapAllowance))) {
+            return false;
+        }
+        long fresh = RustMemory.freshBytes() - freshBytesBefore;
+        return growth > MOST_GROWTH || fresh > STEP || fresh > 0 && System.nanoTime() - rareFrom > 0;
     }
 
     private static synchronized void collectForGrowth() {
-        if (!hasGrown()) {
-            return;
-        }
-        // Many threads could otherwise drop blocks faster than the one cleaner frees them.
-        awaitCleaner();
-        long previousEnd = lastCollectionEnd;
-        long start = System.nanoTime();
-        collect();
-        if ((lastCollectionEnd - start) * TIME_SHARE > start - previousEnd && allowance < MOST_ALLOWANCE) {
-            allowance = Math.min(2 * allowance, MOST_ALLOWANCE);
+        if (isDue()) {
+            // Many threads could otherwise drop blocks faster than the one cleaner frees them.
+            awaitCleaner();
+            collect();
         }
     }
 
@@ -132,11 +133,13 @@ final class Collector {
         collections++;
         displacedBytes = 0;
         SURVIVING_BYTES.set(NativeHeap.liveBytes());
+        long start = System.nanoTime();
         System.gc();
         if (witness.get() != null) {
             collectByCommand();
         }
-        lastCollectionEnd = System.nanoTime();
+        rareFrom = start + TIME_SHARE * (System.nanoTime() - start);
+        freshBytesBefore = RustMemory.freshBytes();
         heapAllowance = NativeHeap.usedHeapBytes() / 2;
         // A thread that has been interrupted must wait too, and its caller must still learn of the interruption.
         boolean interrupted = Thread.interrupted();

@@ -88,7 +88,7 @@ public final class NativeHeap {
     }
 
     private static boolean reserve(long bytes) {
-        if (bytes > MOST_BYTES || bytes > Collector.MOST_ALLOWANCE && bytes > capacity() || isOverLimit(bytes)) {
+        if (bytes > MOST_BYTES || bytes > Collector.MOST_GROWTH && bytes > capacity() || isOverLimit(bytes)) {
             return false;
         }
         for (long failures = 1; !tryReserve(bytes); failures++) {
@@ -131,8 +131,8 @@ public final class NativeHeap {
 
     /** Returns how much more the process could take after a request, which brings the count to {@code total}. */
     private static long processRoom(long total, long bytes) {
-        if (RESIDENT_LIMIT == 0 && total <= Collector.MOST_ALLOWANCE) {
-            return Collector.MOST_ALLOWANCE;
+        if (RESIDENT_LIMIT == 0 && total <= Collector.MOST_GROWTH) {
+            return Collector.MOST_GROWTH;
         }
         // An array that stays on a GPU takes addresses on the host, but no pages.
         long resident = Pointer.physicalBytes() + (Gpus.IN_USE ? 0 : bytes);

@@ -15,6 +15,9 @@ public final class RustMemory {
     /** Frees a block that {@link #allocate} returned for the same size. */
     public static native void free(long address, long bytes);
 
+    /** Returns the bytes that have ever been taken from the system because no block of their size was kept. */
+    public static native long freshBytes();
+
     /** Gives blocks that are kept for reuse back to the system, until at most {@code bytes} are left. */
     public static native void shrinkCache(long bytes);
 
