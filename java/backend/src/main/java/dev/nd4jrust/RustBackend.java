@@ -6,6 +6,7 @@ import org.nd4j.common.config.ND4JSystemProperties;
 import org.nd4j.common.io.ClassPathResource;
 import org.nd4j.common.io.Resource;
 import org.nd4j.linalg.factory.Environment;
+import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.factory.Nd4jBackend;
 import org.nd4j.nativeblas.RustLibrary;
 import org.nd4j.nativeblas.RustRuntime;
@@ -18,9 +19,10 @@ public final class RustBackend extends Nd4jBackend {
 
     private static final String DISABLE_HELPERS = "org.eclipse.deeplearning4j.helpers.disable";
 
+    /** Whoever sets {@code native.ops} wants to put it under another backend's classes, so that backend goes first. */
     @Override
     public int getPriority() {
-        return PRIORITY;
+        return System.getProperty(Nd4j.NATIVE_OPS) == null ? PRIORITY : -1;
     }
 
     /** Lets the loader's and the device's errors through: ND4J would report only that it had found no backend. */

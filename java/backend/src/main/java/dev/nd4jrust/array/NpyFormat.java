@@ -15,16 +15,17 @@ import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.nativeblas.RustNpy;
 
 /** Reads npy and npz, and writes npy. As on nd4j-native, what is read lies outside any workspace. */
-final class NpyFormat {
+public final class NpyFormat {
     private NpyFormat() {
     }
 
-    static INDArray read(File file) {
+    /** Reads an npy file. */
+    public static INDArray read(File file) {
         return reading(file.getPath(), () -> RustNpy.openFile(file.getPath(), false), source -> array(source, 0));
     }
 
     /** A pointer that does not know its size is trusted to hold a whole array. */
-    static INDArray read(Pointer memory) {
+    public static INDArray read(Pointer memory) {
         if (Pointer.isNull(memory)) {
             throw new IllegalStateException("Cannot read npy data: there is none");
         }
@@ -37,7 +38,8 @@ final class NpyFormat {
         }
     }
 
-    static Map<String, INDArray> readArchive(File file) {
+    /** Reads the arrays of an npz file, by name. */
+    public static Map<String, INDArray> readArchive(File file) {
         return reading(file.getPath(), () -> RustNpy.openFile(file.getPath(), true), NpyFormat::arrays);
     }
 
@@ -78,7 +80,7 @@ final class NpyFormat {
     }
 
     /** Returns the bytes of a file. NumPy has no BFLOAT16, so that is written as FLOAT, which holds it exactly. */
-    static Pointer write(INDArray array) {
+    public static Pointer write(INDArray array) {
         Nd4j.getCompressor().autoDecompress(array);
         if (array.isS()) {
             throw new UnsupportedOperationException("Cannot write a UTF8 array as npy");

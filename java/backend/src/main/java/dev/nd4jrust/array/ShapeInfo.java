@@ -5,18 +5,20 @@ import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.api.shape.options.ArrayOptionsHelper;
 
 /** Builds ND4J's shape information: rank, shape, strides, type and flags, element-wise stride, and order. */
-final class ShapeInfo {
-    static final long EMPTY = ArrayOptionsHelper.ATYPE_EMPTY_BIT;
+public final class ShapeInfo {
+    /** The flag of an array without elements. */
+    public static final long EMPTY = ArrayOptionsHelper.ATYPE_EMPTY_BIT;
 
     private ShapeInfo() {
     }
 
-    static long flags(DataType type) {
+    /** Returns the flags that name a type. */
+    public static long flags(DataType type) {
         return ArrayOptionsHelper.setOptionBit(0, type);
     }
 
     /** Normalises as libnd4j does: an empty array's strides are 0, and a scalar's order is 'c'. */
-    static long[] of(long[] shape, long[] strides, long elementWiseStride, char order, long flags) {
+    public static long[] of(long[] shape, long[] strides, long elementWiseStride, char order, long flags) {
         Shape.assertValidOrder(order);
         int rank = shape.length;
         long[] info = new long[2 * rank + 4];

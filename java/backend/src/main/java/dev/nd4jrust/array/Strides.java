@@ -4,12 +4,12 @@ import java.util.Arrays;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 
 /** Arithmetic on shapes and strides, in 64 bits. Any order but 'f' counts as 'c'. */
-final class Strides {
+public final class Strides {
     private Strides() {
     }
 
     /** Returns the number of elements, or throws if the shape is negative or too large. */
-    static long count(long[] shape) {
+    public static long count(long[] shape) {
         long count = 1;
         boolean empty = false;
         boolean overflowed = false;
@@ -28,7 +28,7 @@ final class Strides {
     }
 
     /** Returns ND4J's strides for a new array. They are all 1 for a row or column matrix. */
-    static long[] packed(long[] shape, char order) {
+    public static long[] packed(long[] shape, char order) {
         int rank = shape.length;
         if (rank == 2 && (shape[0] == 1 || shape[1] == 1)) {
             return new long[] {1, 1};
@@ -71,7 +71,7 @@ final class Strides {
     }
 
     /** Returns the one distance between all elements that are neighbours in this order, or 0 if there is none. */
-    static long elementWise(long[] shape, long[] strides, char order) {
+    public static long elementWise(long[] shape, long[] strides, char order) {
         int rank = shape.length;
         long innermost = rank == 0 ? 1 : strides[rank - 1];
         long covered = 1;
@@ -124,7 +124,7 @@ final class Strides {
     }
 
     /** Returns the buffer index of the element that is {@code position} places from the first in this order. */
-    static long indexAt(long position, long[] shape, long[] strides, char order) {
+    public static long indexAt(long position, long[] shape, long[] strides, char order) {
         long index = 0;
         long rest = position;
         for (int step = 0; rest != 0; step++) {

@@ -42,7 +42,8 @@ public final class StringsBuffer extends BaseBuffer {
         super(DataType.UTF8, viewed, offset, length);
     }
 
-    static StringsBuffer decode(ByteBuffer encoded, long count) {
+    /** Reads libnd4j's form of {@code count} strings: where each starts, where the last ends, and then the text. */
+    public static StringsBuffer decode(ByteBuffer encoded, long count) {
         encoded.order(ByteOrder.nativeOrder());
         if (count < 0 || count >= encoded.limit() / Long.BYTES) {
             throw new IllegalArgumentException(encoded.limit() + " bytes cannot hold " + count + " strings");

@@ -105,10 +105,7 @@ public final class ThresholdCompressor extends AbstractCompressor {
     /** Fills the message with as many positions as it has room for. */
     static void encode(DataBuffer values, float threshold, DataBuffer message) {
         INDArray remainder = vector(values);
-        long room = message.length() - HEADER_LENGTH;
-        INDArray[] results = ENCODE.call().in(remainder).reals(threshold).ints(room).results();
-        remainder.assign(results[0]);
-        Nd4j.getMemoryManager().memcpy(message, results[1].data());
+        ENCODE.call().in(remainder).reals(threshold).out(remainder).out(vector(message)).run();
     }
 
     /** Adds the message's steps to the values. */

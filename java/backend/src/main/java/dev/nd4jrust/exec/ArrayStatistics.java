@@ -1,5 +1,8 @@
 package dev.nd4jrust.exec;
 
+import dev.nd4jrust.array.NDArrays;
+import dev.nd4jrust.array.Strides;
+import dev.nd4jrust.buffer.RustBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ndarray.INDArrayStatistics;
@@ -8,7 +11,7 @@ import org.nd4j.linalg.indexing.conditions.Condition;
 import org.nd4j.linalg.indexing.conditions.Conditions;
 
 /** Summarises an array for {@code inspectArray}. The profiler calls it, so it must not pass through the profiler. */
-final class ArrayStatistics {
+public final class ArrayStatistics {
     private static final NativeOp COPY = NativeOp.named("rust.copy");
     private static final NativeOp MAX = OpFamily.REDUCE_SAME.op(1);
     private static final NativeOp MIN = OpFamily.REDUCE_SAME.op(2);
@@ -19,11 +22,12 @@ final class ArrayStatistics {
     private ArrayStatistics() {
     }
 
-    static INDArrayStatistics of(INDArray array) {
+    /** Returns the statistics of one of this backend's arrays. */
+    public static INDArrayStatistics of(INDArray array) {
         if (array.isEmpty()) {
             return INDArrayStatistics.builder().build();
         }
-        INDArray values = Nd4j.createUninitializedDetached(DataType.DOUBLE, array.shape());
+        INDArray values = detached(DataType.DOUBLE, array.shape());
         COPY.call().in(array).out(values).run();
         return INDArrayStatistics.builder()
                 .minValue(reduce(MIN.call().in(values), DataType.DOUBLE).getDouble(0))
@@ -45,8 +49,14 @@ final class ArrayStatistics {
     }
 
     private static INDArray reduce(OpCall call, DataType type) {
-        INDArray result = Nd4j.createUninitializedDetached(type);
+        INDArray result = detached(type);
         call.out(result).run();
         return result;
+    }
+
+    /** {@code Nd4j} would make another backend's array, where that backend's classes call {@code NativeOps}. */
+    private static INDArray detached(DataType type, long... shape) {
+        RustBuffer elements = RustBuffer.allocate(type, Strides.count(shape), false, null);
+        return NDArrays.view(elements, 0, shape, Strides.packed(shape, 'c'), 'c');
     }
 }

@@ -43,7 +43,7 @@ final class CustomOps {
     /** Returns no shapes for an op that has not been given its inputs yet, as SameDiff expects. */
     static List<LongShapeDescriptor> outputShapes(CustomOp op, RustOpContext context) {
         int inputs = context == null ? op.numInputArguments() : context.numInputArguments();
-        if (inputs == 0 && descriptor(op).getNumInputs() > 0) {
+        if (inputs == 0 && descriptor(op.opName()).getNumInputs() > 0) {
             return Collections.emptyList();
         }
         OpCall call = start(op, context);
@@ -59,13 +59,13 @@ final class CustomOps {
         if (corrected != null) {
             return corrected;
         }
+        if (context != null) {
+            return context.start(op.opName());
+        }
         OpCall call = NativeOp.named(op.opName()).call();
-        List<INDArray> inputs = context == null ? op.inputArguments() : context.inputs();
+        List<INDArray> inputs = op.inputArguments();
         for (int index = 0; index < inputs.size(); index++) {
             call.in(inputs.get(index));
-        }
-        if (context != null) {
-            return context.addArguments(call);
         }
         if (op.numIArguments() > 0) {
             call.ints(op.iArgs());
@@ -99,12 +99,7 @@ final class CustomOps {
         }
         try {
             if (inPlace) {
-                // Each output that an in-place call leaves out is the input at the same position.
-                int declared = descriptor(op).getNumOutputs();
-                int needed = declared > 0 ? declared : call.countOutputs();
-                for (int index = outputs.size(); index < Math.min(needed, inputs.size()); index++) {
-                    call.out(inputs.get(index));
-                }
+                completeInPlace(op.opName(), call, inputs, outputs.size());
             }
             call.run();
         } catch (RuntimeException cause) {
@@ -112,10 +107,19 @@ final class CustomOps {
         }
     }
 
-    private static CustomOpDescriptor descriptor(CustomOp op) {
-        CustomOpDescriptor descriptor = OpDescriptors.ALL.get(op.opName());
+    /** Each output that an in-place call leaves out is the input at the same position. */
+    static void completeInPlace(String name, OpCall call, List<INDArray> inputs, int givenOutputs) {
+        int declared = descriptor(name).getNumOutputs();
+        int needed = declared > 0 ? declared : call.countOutputs();
+        for (int index = givenOutputs; index < Math.min(needed, inputs.size()); index++) {
+            call.out(inputs.get(index));
+        }
+    }
+
+    private static CustomOpDescriptor descriptor(String name) {
+        CustomOpDescriptor descriptor = OpDescriptors.ALL.get(name);
         if (descriptor == null) {
-            throw new ND4JIllegalStateException("Op name " + op.opName() + " is missing!");
+            throw new ND4JIllegalStateException("Op name " + name + " is missing!");
         }
         return descriptor;
     }

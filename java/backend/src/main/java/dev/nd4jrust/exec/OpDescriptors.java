@@ -12,7 +12,7 @@ import org.nd4j.linalg.api.ops.CustomOpDescriptor;
 import org.nd4j.nativeblas.RustOps;
 
 /** ND4J's descriptors of the named ops. SameDiff stores their hashes in its files, so those are libnd4j's. */
-final class OpDescriptors {
+public final class OpDescriptors {
     private static final long TABLE_SEED = 0x544B2FBACAAF1684L;
     private static final long HASH_START = 0xBB40E64DA205B064L;
     private static final long HASH_MULTIPLIER = 7664345821815920749L;
@@ -21,7 +21,7 @@ final class OpDescriptors {
     private static final long[] BYTE_HASHES = byteHashes();
 
     /** By name and by synonym. A synonym has its op's hash. Any op may run in place: the driver sees to overlap. */
-    static final Map<String, CustomOpDescriptor> ALL = read();
+    public static final Map<String, CustomOpDescriptor> ALL = read();
 
     private OpDescriptors() {
     }

@@ -1,5 +1,6 @@
 package dev.nd4jrust.exec;
 
+import dev.nd4jrust.nativeops.Context;
 import dev.nd4jrust.random.RandomState;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -12,12 +13,13 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.ExecutionMode;
 import org.nd4j.linalg.api.ops.OpContext;
+import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.shade.guava.primitives.Booleans;
 import org.nd4j.shade.guava.primitives.Doubles;
 import org.nd4j.shade.guava.primitives.Longs;
 
 /** An op's arrays and arguments, held apart from the op. It owns nothing native. */
-final class RustOpContext implements OpContext, RandomState {
+public final class RustOpContext implements OpContext, RandomState {
     private static final long[] NO_INTS = {};
     private static final double[] NO_REALS = {};
     private static final boolean[] NO_BOOLS = {};
@@ -33,6 +35,11 @@ final class RustOpContext implements OpContext, RandomState {
     private long nodeState = ThreadLocalRandom.current().nextLong();
     private boolean inPlace;
     private ExecutionMode executionMode = ExecutionMode.UNDEFINED;
+    private Pointer handle;
+
+    /** Makes an empty context, with an unseeded generator. */
+    public RustOpContext() {
+    }
 
     /** Returns the context as one of ours. */
     static RustOpContext of(OpContext context) {
@@ -59,6 +66,51 @@ final class RustOpContext implements OpContext, RandomState {
     /** Adds everything but the arrays to a call. */
     OpCall addArguments(OpCall call) {
         return call.ints(ints).reals(reals).bools(bools).types(types);
+    }
+
+    /** Runs the op with this name on the context's arrays and arguments, as they are. */
+    public void run(String name) {
+        OpCall call = start(name).random(this);
+        outputs().forEach(call::out);
+        if (inPlace) {
+            CustomOps.completeInPlace(name, call, inputs(), outputs().size());
+        }
+        call.run();
+    }
+
+    /** Returns the types and shapes of the outputs that the op with this name needs. */
+    public List<LongShapeDescriptor> outputShapes(String name) {
+        return start(name).outputShapes();
+    }
+
+    /** Starts a call with everything but the outputs. */
+    OpCall start(String name) {
+        OpCall call = NativeOp.named(name).call();
+        List<INDArray> given = inputs();
+        for (int index = 0; index < given.size(); index++) {
+            call.in(given.get(index));
+        }
+        return addArguments(call);
+    }
+
+    /** Takes the integer arguments. Unlike {@link #setIArguments}, it takes an empty list too. */
+    public void replace(long[] arguments) {
+        ints = arguments;
+    }
+
+    /** The same, for the floating-point arguments. */
+    public void replace(double[] arguments) {
+        reals = arguments;
+    }
+
+    /** The same, for the boolean arguments. */
+    public void replace(boolean[] arguments) {
+        bools = arguments;
+    }
+
+    /** The same, for the data-type arguments. */
+    public void replace(DataType[] arguments) {
+        types = arguments;
     }
 
     @Override
@@ -226,9 +278,13 @@ final class RustOpContext implements OpContext, RandomState {
         return count(outputs);
     }
 
+    /** Returns the handle by which {@code NativeOps} uses this context. */
     @Override
     public Pointer contextPointer() {
-        throw new UnsupportedOperationException("An OpContext of nd4j-rust has no native counterpart");
+        if (handle == null) {
+            handle = Context.lend(this);
+        }
+        return handle;
     }
 
     @Override

@@ -14,21 +14,30 @@ import org.nd4j.linalg.factory.Nd4j;
  * Describes an array's tensors along dimensions (TADs): the layout that they share, and the offset of each. Ops walk
  * strides and never ask, so nothing is cached.
  */
-final class Tads implements TADManager {
+public final class Tads implements TADManager {
+    Tads() {
+    }
+
     static TadPack pack(INDArray array, int[] dimensions) {
         int[] kept = Shape.normalizeAxis(array.rank(), dimensions);
         if (Shape.isWholeArray(array.rank(), kept)) {
             return new TadPack(array.shapeInfoDataBuffer(), Nd4j.createBufferDetached(new long[] {1}, DataType.INT64));
         }
-        long[] offsets = {0};
-        for (int axis = 0; axis < array.rank(); axis++) {
-            if (Arrays.binarySearch(kept, axis) < 0) {
-                offsets = repeat(offsets, array.size(axis), array.stride()[axis]);
-            }
-        }
+        long[] offsets = offsets(array.shape(), array.stride(), kept);
         DataBuffer offsetBuffer = Nd4j.createBufferDetached(new long[] {offsets.length}, DataType.INT64);
         offsetBuffer.setData(offsets);
         return new TadPack(array.tensorAlongDimension(0, kept).shapeInfoDataBuffer(), offsetBuffer);
+    }
+
+    /** Returns the offset of each tensor whose axes are {@code kept}, which is sorted. */
+    public static long[] offsets(long[] shape, long[] strides, int[] kept) {
+        long[] offsets = {0};
+        for (int axis = 0; axis < shape.length; axis++) {
+            if (Arrays.binarySearch(kept, axis) < 0) {
+                offsets = repeat(offsets, shape[axis], strides[axis]);
+            }
+        }
+        return offsets;
     }
 
     /** Follows each offset with its steps along one more axis. */

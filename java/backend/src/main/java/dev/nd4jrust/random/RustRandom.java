@@ -1,11 +1,13 @@
 package dev.nd4jrust.random;
 
+import dev.nd4jrust.nativeops.Handles;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
+import org.nd4j.nativeblas.OpaqueRandomGenerator;
 import org.nd4j.nativeblas.RustOps;
 import org.nd4j.rng.NativeRandom;
 
@@ -18,8 +20,10 @@ public final class RustRandom extends NativeRandom implements RandomState {
     /** Stands in for a node word of 0, which would never advance. */
     private static final long DEFAULT_NODE = 1298567341L;
 
-    /** Off-heap, since {@link #getStatePointer()} hands it out. Set by {@link #init()}, from the super constructor. */
+    /** Off-heap, where Rust advances it. Set by {@link #init()}, from the super constructor. */
     private LongBuffer state;
+
+    private Pointer handle;
 
     /** Makes a generator seeded from the clock. */
     public RustRandom() {
@@ -33,6 +37,20 @@ public final class RustRandom extends NativeRandom implements RandomState {
     /** Makes a generator with a seed. {@code RandomFactory} needs this form; the size means nothing. */
     public RustRandom(long seed, long size) {
         super(seed, size);
+    }
+
+    /** Returns the node word, or another if it is the one that would never advance. */
+    public static long advancing(long nodeState) {
+        return nodeState == 0 ? DEFAULT_NODE : nodeState;
+    }
+
+    /** Returns the handle by which {@code NativeOps} draws from this generator. */
+    @Override
+    public synchronized Pointer getStatePointer() {
+        if (handle == null) {
+            handle = new OpaqueRandomGenerator(Handles.lend(this));
+        }
+        return handle;
     }
 
     @Override
@@ -100,7 +118,7 @@ public final class RustRandom extends NativeRandom implements RandomState {
     @Override
     public void setStates(long rootState, long nodeState) {
         state.put(ROOT, rootState);
-        state.put(NODE, nodeState == 0 ? DEFAULT_NODE : nodeState);
+        state.put(NODE, advancing(nodeState));
     }
 
     /** Does nothing: the collector frees the state. */

@@ -15,6 +15,9 @@ public final class RustCuda {
     /** Starts a GPU if it has not started, and returns a line about it. */
     public static native String describe(int gpu);
 
+    /** Returns a GPU's compute capability, times ten. */
+    public static native int capability(int gpu);
+
     /** Returns a GPU's free and total bytes. */
     public static native long[] memory(int gpu);
 
@@ -32,6 +35,9 @@ public final class RustCuda {
 
     /** Clears a range of a GPU's memory. */
     public static native void zero(int gpu, long address, long bytes);
+
+    /** Sets each byte in a range of a GPU's memory. */
+    public static native void fill(int gpu, long address, long bytes, byte value);
 
     /** Copies within a GPU. The ranges may overlap. */
     public static native void copy(int gpu, long from, long to, long bytes);

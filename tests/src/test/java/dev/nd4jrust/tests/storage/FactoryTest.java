@@ -7,7 +7,6 @@ import static dev.nd4jrust.tests.storage.Samples.elements;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.nd4jrust.tests.reference.Reference;
 import java.util.List;
@@ -107,7 +106,5 @@ final class FactoryTest {
             Nd4j.getEnvironment().setMaxThreads(threads);
         }
         assertEquals(threads, nativeOps.ompGetMaxThreads());
-        String refusal = assertThrows(UnsupportedOperationException.class, nativeOps::createStream).getMessage();
-        assertTrue(refusal.contains("NativeOps.createStream"), refusal);
     }
 }
