@@ -2,7 +2,7 @@
 //!
 //! A message is 32-bit words: a count, the array's length, the threshold's bits, the format, and then the body.
 
-use nd4j_core::{Error, Result, bail, ensure, invalid};
+use nd4j_core::{Error, Result, bail, ensure, host, invalid};
 
 /// The number of words before the body.
 pub const HEADER_LENGTH: usize = 4;
@@ -15,7 +15,8 @@ const ELEMENTS_PER_WORD: usize = 16;
 /// step's sign. Room that is left over holds zeros.
 pub fn encode_threshold(steps: &[i8], threshold: f32, room: usize) -> Result<Vec<i32>> {
     let length = word(steps.len())?;
-    let mut message = vec![0, length, threshold.to_bits() as i32, THRESHOLD_FORMAT];
+    let mut message = host::with_capacity(HEADER_LENGTH.saturating_add(room))?;
+    message.extend([0, length, threshold.to_bits() as i32, THRESHOLD_FORMAT]);
     let taken = steps.iter().enumerate().filter(|&(_, &step)| step != 0).take(room);
     message.extend(taken.map(|(position, &step)| (position as i32 + 1) * i32::from(step.signum())));
     message[0] = (message.len() - HEADER_LENGTH) as i32;
@@ -32,9 +33,11 @@ pub fn decode_threshold(message: &[i32], length: usize) -> Result<(Vec<i64>, Vec
     if let Some(entry) = entries.iter().find(|entry| entry.unsigned_abs() as usize > length) {
         return Err(Error::IndexOutOfRange { index: i64::from(*entry).abs() - 1, length });
     }
+    let mut changes = (host::with_capacity(entries.len())?, host::with_capacity(entries.len())?);
     // nd4j-native counts the room that it leaves over.
     let entries = entries.iter().filter(|&&entry| entry != 0);
-    Ok(entries.map(|&entry| (i64::from(entry).abs() - 1, threshold * entry.signum() as f32)).unzip())
+    changes.extend(entries.map(|&entry| (i64::from(entry).abs() - 1, threshold * entry.signum() as f32)));
+    Ok(changes)
 }
 
 /// The number of words in the bitmap message for `length` elements.
@@ -46,7 +49,8 @@ pub fn bitmap_length(length: usize) -> usize {
 /// whether it is negative. `half_steps` are 2, 0, -1 or -2.
 pub fn encode_bitmap(half_steps: &[i8], threshold: f32) -> Result<Vec<i32>> {
     let length = word(half_steps.len())?;
-    let mut message = vec![length, length, threshold.to_bits() as i32, BITMAP_FORMAT];
+    let mut message = host::with_capacity(bitmap_length(half_steps.len()))?;
+    message.extend([length, length, threshold.to_bits() as i32, BITMAP_FORMAT]);
     let bits = |half_step: i8| i32::from(half_step.abs() == 2) | (i32::from(half_step < 0) << ELEMENTS_PER_WORD);
     let pack = |group: &[i8]| group.iter().enumerate().fold(0, |word, (place, &step)| word | (bits(step) << place));
     message.extend(half_steps.chunks(ELEMENTS_PER_WORD).map(pack));
@@ -63,7 +67,7 @@ pub fn decode_bitmap(message: &[i32], length: usize) -> Result<(Vec<i8>, f32)> {
         let (whole, negative) = ((bits & 1) as i8, ((bits >> ELEMENTS_PER_WORD) & 1) as i8);
         if negative == 1 { -1 - whole } else { 2 * whole }
     };
-    Ok(((0..length).map(half_step).collect(), threshold))
+    Ok((host::collected((0..length).map(half_step))?, threshold))
 }
 
 /// Checks a header, and gives its count, its threshold and the body.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use nd4j_core::{Result, ensure};
+use nd4j_core::{Result, ensure, host, reclaim};
 
 /// The entries of each row, from where each starts and where the last ends, among `entries` entries.
 pub fn row_ranges(starts: &[i64], entries: usize) -> Result<Vec<Range<usize>>> {
@@ -12,7 +12,7 @@ pub fn row_ranges(starts: &[i64], entries: usize) -> Result<Vec<Range<usize>>> {
         ensure!(0 <= start && start <= end && end <= entries as i64, "a row spans {start}..{end} of {entries} entries");
         Ok(start as usize..end as usize)
     };
-    starts.windows(2).map(range).collect()
+    host::try_collected(starts.windows(2).map(range))
 }
 
 /// An entry of the sum of a matrix and its transpose.
@@ -27,7 +27,10 @@ pub struct SymmetricEntry {
 
 /// The rows of the sum of a square matrix and its transpose. Each has its entries in the order in which they are met.
 pub fn symmetrise(rows: &[Range<usize>], columns: &[i64]) -> Result<Vec<Vec<SymmetricEntry>>> {
-    let mut places = Vec::new();
+    let count: usize = rows.iter().map(Range::len).sum();
+    // The table and the rows of the sum each hold an entry about twice.
+    reclaim::admit(count.saturating_mul(4 * size_of::<SymmetricEntry>()))?;
+    let mut places = host::with_capacity(count)?;
     for (row, entries) in rows.iter().enumerate() {
         for entry in entries.clone() {
             let column = columns[entry];
@@ -36,7 +39,7 @@ pub fn symmetrise(rows: &[Range<usize>], columns: &[i64]) -> Result<Vec<Vec<Symm
         }
     }
     let entry_at: HashMap<(usize, usize), usize> = places.iter().copied().collect();
-    let mut sum = vec![Vec::new(); rows.len()];
+    let mut sum = host::filled(Vec::new(), rows.len())?;
     for ((row, column), source) in places {
         let mirror = entry_at.get(&(column, row)).copied();
         if mirror.is_none() || row <= column {

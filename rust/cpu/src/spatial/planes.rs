@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use nd4j_core::{Dims, Layout, Loops, Result, View, WindowAxis};
+use nd4j_core::{Dims, Layout, Loops, Result, View, WindowAxis, host, reclaim};
 
 use super::batch;
 use crate::gemm::Matrix;
@@ -125,6 +125,8 @@ pub(super) fn for_each_block<T: Lanes>(
     shape[..2].fill(1);
     let padded = Layout::row_major(&shape)?;
     let windows = padded.windows(window, &small.shape()[2..])?;
+    // Neither table has more entries than the padded plane has pixels.
+    reclaim::admit(padded.len().saturating_mul(size_of::<usize>()))?;
     let table = |axes: Range<usize>| batch::offsets(&windows, axes).into_iter().map(isize::unsigned_abs).collect();
     let (taps, starts): (Vec<_>, Vec<_>) = (table(2..large.rank()), table(large.rank()..windows.rank()));
 
@@ -188,7 +190,7 @@ impl<T: Lanes> Transfer<T> {
         let pixels = view.slice(0, 0, 1, 1)?.slice(1, 0, 1, 1)?;
         let mut loops = Loops::plan(pixels.shape(), &[&pixels, plane])?;
         let (length, strides) = loops.remove(0);
-        let mut lines = Vec::with_capacity(loops.count());
+        let mut lines = host::with_capacity(loops.count())?;
         loops.for_each(0..loops.count(), |offsets| lines.push((offsets[0], plane.offset() + offsets[1])));
         let line = Matrix::new(address as *const T, [length, view.shape()[1]], [strides[0], view.strides()[1]]);
         Ok(Transfer { line, image_stride: view.strides()[0], plane_stride: strides[1], lines })

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use nd4j_core::{Result, host};
+
 use super::{Frames, IMPOSSIBLE, log_add};
 
 /// Labels, and the log-probability of the paths that the search found for them.
@@ -61,12 +63,12 @@ impl Beam {
 
 impl Frames<'_> {
     /// The likeliest labellings, best first, that a search finds which keeps `width` prefixes after each frame.
-    pub fn beam_search(&self, width: usize) -> impl Iterator<Item = Hypothesis> + use<> {
+    pub fn beam_search(&self, width: usize) -> Result<impl Iterator<Item = Hypothesis> + use<>> {
         let best_first = |first: &Beam, second: &Beam| second.total.total_cmp(&first.total);
         let mut prefixes = Prefixes::default();
         let mut beams = vec![Beam::new(None, 0.0, IMPOSSIBLE)];
         for frame in self.iter() {
-            beams = self.extend(&beams, frame, &mut prefixes);
+            beams = self.extend(&beams, frame, &mut prefixes)?;
             beams.retain(|beam| beam.total != IMPOSSIBLE);
             if beams.len() > width {
                 beams.select_nth_unstable_by(width, best_first);
@@ -74,14 +76,14 @@ impl Frames<'_> {
             }
         }
         beams.sort_by(best_first);
-        beams
+        Ok(beams
             .into_iter()
-            .map(move |beam| Hypothesis { labels: prefixes.labels(beam.prefix), log_probability: beam.total })
+            .map(move |beam| Hypothesis { labels: prefixes.labels(beam.prefix), log_probability: beam.total }))
     }
 
     /// A candidate for each beam and class. The blank's place holds the beam's own prefix.
-    fn extend(&self, beams: &[Beam], frame: &[f64], prefixes: &mut Prefixes) -> Vec<Beam> {
-        let mut candidates = Vec::with_capacity(beams.len() * self.classes);
+    fn extend(&self, beams: &[Beam], frame: &[f64], prefixes: &mut Prefixes) -> Result<Vec<Beam>> {
+        let mut candidates = host::with_capacity(beams.len().saturating_mul(self.classes))?;
         let mut places = HashMap::new();
         for beam in beams {
             let before = prefixes.number(beam.prefix);
@@ -104,6 +106,6 @@ impl Frames<'_> {
             let own = &mut candidates[index * self.classes + self.blank];
             *own = Beam::new(own.prefix, own.in_blank, log_add(own.in_label, extended));
         }
-        candidates
+        Ok(candidates)
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! The states are the labels with a blank before, between and after them.
 
+use nd4j_core::{Result, host};
+
 use super::{Frames, IMPOSSIBLE, log_add};
 
 impl Frames<'_> {
@@ -12,12 +14,13 @@ impl Frames<'_> {
 
     /// Writes the loss's gradient with respect to the logits whose log-softmax the frames are. It is left as it is if
     /// no path spells `labels`.
-    pub fn gradient(&self, labels: &[usize], gradient: &mut [f64]) {
+    pub fn gradient(&self, labels: &[usize], gradient: &mut [f64]) -> Result {
         let states = self.states(labels);
-        let mut forward = Vec::new();
+        let mut forward =
+            host::with_capacity(states.len().saturating_mul(self.log_probabilities.len() / self.classes))?;
         let total = sweep(self.iter(), &states, |arriving| forward.extend_from_slice(arriving));
         if total == IMPOSSIBLE {
-            return;
+            return Ok(());
         }
         let reversed: Vec<usize> = states.iter().rev().copied().collect();
         let mut steps = self.iter().zip(forward.chunks(states.len())).zip(gradient.chunks_mut(self.classes)).rev();
@@ -28,6 +31,7 @@ impl Frames<'_> {
                 gradient[class] -= (before + frame[class] + after - total).exp();
             }
         });
+        Ok(())
     }
 
     fn states(&self, labels: &[usize]) -> Vec<usize> {

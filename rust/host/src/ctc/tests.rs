@@ -48,7 +48,8 @@ fn the_gradient_agrees_with_finite_differences() {
     for labels in [vec![], vec![1], vec![2, 2], vec![1, 2, 1]] {
         let mut gradient = vec![0.0; LENGTH * CLASSES];
         Frames { log_probabilities: &log_softmax(&logits()), classes: CLASSES, blank: 0 }
-            .gradient(&labels, &mut gradient);
+            .gradient(&labels, &mut gradient)
+            .unwrap();
         for (index, actual) in gradient.iter().enumerate() {
             let loss_after = |step: f64| {
                 let mut moved = logits();
@@ -65,11 +66,11 @@ fn a_wide_beam_ranks_every_labelling_and_a_narrow_one_never_overstates() {
     let log_probabilities = log_softmax(&logits());
     let frames = Frames { log_probabilities: &log_probabilities, classes: CLASSES, blank: 1 };
     let exact = enumerate_paths(&log_probabilities, 1);
-    let found: Vec<_> = frames.beam_search(1000).collect();
+    let found: Vec<_> = frames.beam_search(1000).unwrap().collect();
     assert_eq!(found.len(), exact.len());
     assert!(found.is_sorted_by(|first, second| first.log_probability >= second.log_probability));
     assert!(found.iter().all(|each| (each.log_probability - exact[&each.labels].ln()).abs() < 1e-12));
 
-    assert_eq!(frames.beam_search(2).count(), 2);
-    assert!(frames.beam_search(2).all(|each| each.log_probability <= exact[&each.labels].ln() + 1e-12));
+    assert_eq!(frames.beam_search(2).unwrap().count(), 2);
+    assert!(frames.beam_search(2).unwrap().all(|each| each.log_probability <= exact[&each.labels].ln() + 1e-12));
 }

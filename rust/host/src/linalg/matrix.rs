@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use faer::dyn_stack::{MemBuffer, StackReq};
 use faer::{MatMut, MatRef};
-use nd4j_core::{Error, Result, element_count};
+use nd4j_core::{Result, element_count, host, reclaim};
 
 use crate::Real;
 
@@ -24,11 +24,7 @@ impl<T: Real> Matrix<T> {
     }
 
     pub fn zeros(rows: usize, columns: usize) -> Result<Matrix<T>> {
-        let length = element_count(&[rows, columns])?;
-        match bytemuck::allocation::try_zeroed_vec(length) {
-            Ok(values) => Ok(Matrix { rows, columns, values }),
-            Err(()) => Err(Error::OutOfMemory { bytes: length.saturating_mul(size_of::<T>()) }),
-        }
+        Ok(Matrix { rows, columns, values: host::zeroed(element_count(&[rows, columns])?)? })
     }
 
     pub fn identity(rows: usize, columns: usize) -> Result<Matrix<T>> {
@@ -92,5 +88,6 @@ impl<T> IndexMut<(usize, usize)> for Matrix<T> {
 
 /// Working memory for faer.
 pub(super) fn scratch(needed: StackReq) -> Result<MemBuffer> {
-    MemBuffer::try_new(needed).map_err(|_| Error::OutOfMemory { bytes: needed.size_bytes() })
+    reclaim::admit(needed.size_bytes())?;
+    MemBuffer::try_new(needed).or_else(|_| reclaim::retry(needed.size_bytes(), || Ok(MemBuffer::try_new(needed).ok())))
 }

@@ -1,7 +1,7 @@
 //! The principal square root, by Björck and Hammarling's method on the complex Schur form.
 
 use faer::c64;
-use nd4j_core::{Result, ensure};
+use nd4j_core::{Result, ensure, host};
 
 use super::Matrix;
 use super::schur::{Columns, Schur, add_multiple};
@@ -19,7 +19,7 @@ pub fn square_root(mut matrix: Matrix<f64>, epsilon: f64) -> Result<Matrix<f64>>
     let mut schur = Schur::of(&matrix)?;
     take_triangular_root(&mut schur.form, order as f64 * f64::EPSILON * norm)?;
 
-    let mut root = vec![vec![c64::ZERO; order]; order];
+    let mut root = host::try_collected((0..order).map(|_| host::filled(c64::ZERO, order)))?;
     for (index, column) in schur.form.iter().enumerate() {
         let image = schur.combine(&column[..=index]);
         for (sum, factor) in root.iter_mut().zip(&schur.basis[index]) {
@@ -31,7 +31,7 @@ pub fn square_root(mut matrix: Matrix<f64>, epsilon: f64) -> Result<Matrix<f64>>
         root.iter().flatten().all(|value| value.im.abs() <= rounding),
         "the matrix has a negative eigenvalue, and so no real principal square root"
     );
-    Ok(Matrix::new(order, order, root.iter().flatten().map(|value| value.re * scale.sqrt()).collect()))
+    Ok(Matrix::new(order, order, host::collected(root.iter().flatten().map(|value| value.re * scale.sqrt()))?))
 }
 
 /// `noise` is the error that the triangle's elements may have.

@@ -1,5 +1,7 @@
 //! Cutting boxes out of images.
 
+use nd4j_core::host;
+
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] =
@@ -88,7 +90,7 @@ impl Samples {
                 ((start * (1.0 - share) + end * share) * last) as f32
             })
         };
-        let places = Tensor::from_slice(call.device, shape, &corners.chunks(4).flat_map(grid).collect::<Vec<_>>())?;
+        let places = Tensor::from_slice(call.device, shape, &host::collected(corners.chunks(4).flat_map(grid))?)?;
         let samples = Samples {
             before: places.like(DType::I64)?,
             after: places.like(DType::I64)?,

@@ -1,5 +1,6 @@
 //! Applying a resize's taps, an axis at a time: as a gather if they only pick, and otherwise as banded matrix products.
 
+use nd4j_core::{host, reclaim};
 use nd4j_tensor::gemm;
 
 use super::taps::{Method, Tap};
@@ -11,10 +12,10 @@ const PIXELS_PER_PRODUCT: usize = 32;
 /// Resizes `images` into `output`, which is `[batch, new_height, new_width · channels]`.
 pub(super) fn resample(method: Method, images: &Tensor, new_width: usize, output: &Tensor) -> Result {
     let ([batch, height, width, channels], new_height) = (images.dims("image")?, output.shape()[1]);
-    let (rows, columns) = (Axis::new(method, height, new_height), Axis::new(method, width, new_width));
+    let (rows, columns) = (Axis::new(method, height, new_height)?, Axis::new(method, width, new_width)?);
     let source = images.reshape(&[batch, height, width * channels])?;
     if matches!(method, Method::Nearest(..)) {
-        return pick(&source, &rows.picks(1), &columns.picks(channels), output);
+        return pick(&source, &rows.picks(1)?, &columns.picks(channels)?, output);
     }
 
     let dtype = output.dtype().widened();
@@ -55,15 +56,19 @@ struct Axis {
 }
 
 impl Axis {
-    fn new(method: Method, from: usize, to: usize) -> Axis {
+    fn new(method: Method, from: usize, to: usize) -> Result<Axis> {
+        // Each pixel has a small vector of its own.
+        reclaim::admit(to.saturating_mul(size_of::<[Tap; 8]>()))?;
         let used = |index| method.taps(index, from, to).into_iter().filter(|&(_, weight)| weight != 0.0).collect();
-        Axis { pixels: (0..to).map(used).collect(), source_length: from }
+        Ok(Axis { pixels: host::collected((0..to).map(used))?, source_length: from })
     }
 
     /// The source of each output element, where a pixel has one tap and `channels` elements.
-    fn picks(&self, channels: usize) -> Vec<i64> {
+    fn picks(&self, channels: usize) -> Result<Vec<i64>> {
         let elements = |&(pixel, _): &Tap| pixel * channels..(pixel + 1) * channels;
-        self.pixels.iter().flatten().flat_map(elements).map(|element| element as i64).collect()
+        let mut picks = host::with_capacity(self.pixels.len().saturating_mul(channels))?;
+        picks.extend(self.pixels.iter().flatten().flat_map(elements).map(|element| element as i64));
+        Ok(picks)
     }
 
     /// Resizes axis 1 of three, with a product for each output pixel or, if `grouped`, for several.
@@ -74,7 +79,7 @@ impl Axis {
             let read = || group.iter().flatten().map(|&(pixel, _)| pixel);
             let first = read().min().unwrap_or(0);
             let span = read().max().unwrap_or(0) + 1 - first;
-            let mut weights = vec![0.0; group.len() * span];
+            let mut weights = host::zeroed::<f64>(group.len() * span)?;
             for (row, taps) in weights.chunks_mut(span).zip(group) {
                 taps.iter().for_each(|&(pixel, weight)| row[pixel - first] += weight);
             }

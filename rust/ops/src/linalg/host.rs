@@ -1,5 +1,6 @@
 //! Batches of matrices: their shapes, and their way to and from the host.
 
+use nd4j_core::{host, reclaim};
 use nd4j_host::Real;
 use nd4j_host::linalg::Matrix;
 
@@ -50,7 +51,10 @@ pub(super) fn read<T: Real>(tensor: &Tensor) -> Result<Vec<Matrix<T>>> {
     if count == 1 {
         return Ok(vec![Matrix::new(rows, columns, values)]);
     }
-    Ok((0..count).map(|index| Matrix::new(rows, columns, values[index * size..][..size].to_vec())).collect())
+    // Each matrix has a vector of its own, which may be too small to be checked.
+    reclaim::admit(size_of_val(&*values))?;
+    let part = |index: usize| host::collected(values[index * size..][..size].iter().copied());
+    host::try_collected((0..count).map(|index| Ok(Matrix::new(rows, columns, part(index)?))))
 }
 
 /// The one matrix of a tensor of rank 2.
@@ -61,9 +65,13 @@ pub(super) fn read_one<T: Real>(tensor: &Tensor) -> Result<Matrix<T>> {
 
 /// Overwrites a batch.
 pub(super) fn write<'a, T: Real>(tensor: &Tensor, matrices: impl IntoIterator<Item = &'a Matrix<T>>) -> Result {
-    match &matrices.into_iter().map(Matrix::values).collect::<Vec<_>>()[..] {
+    match &host::collected(matrices.into_iter().map(Matrix::values))?[..] {
         [only] => tensor.transpose()?.write(only),
-        several => tensor.transpose()?.write(&several.concat()),
+        several => {
+            let mut values = host::with_capacity(tensor.len())?;
+            several.iter().for_each(|matrix| values.extend_from_slice(matrix));
+            tensor.transpose()?.write(&values)
+        }
     }
 }
 

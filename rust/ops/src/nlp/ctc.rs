@@ -4,6 +4,7 @@
 //! is the last class if it is left out or negative.
 
 use nd4j_core::fast::Softmax;
+use nd4j_core::host;
 use nd4j_host::ctc::Frames;
 use nd4j_tensor::network::softmax;
 
@@ -39,10 +40,10 @@ fn loss_gradient(call: &Call) -> Result<Planned> {
     let labels = Labels::new(call, &batch)?;
     call.plan(Spec::like(batch.frames), |output| {
         let values = batch.frames.to_vec()?;
-        let mut gradient = vec![0.0; values.len()];
+        let mut gradient = host::zeroed(values.len())?;
         let sequences = batch.sequences(&values)?.into_iter().zip(labels.read(&batch)?);
         for ((frames, labels), gradient) in sequences.zip(gradient.chunks_mut(batch.time * batch.classes)) {
-            frames.gradient(&labels, &mut gradient[..frames.log_probabilities.len()]);
+            frames.gradient(&labels, &mut gradient[..frames.log_probabilities.len()])?;
         }
         output.write(&gradient)
     })
@@ -63,11 +64,11 @@ fn beam(call: &Call) -> Result<Planned> {
     call.plan_many(&specs, |outputs| {
         let frames = if call.bool_or(0, false) { log_softmax(batch.frames)? } else { batch.frames.clone() };
         let values = frames.to_vec()?;
-        let mut labels = vec![0i64; outputs[0].len()];
-        let mut log_probabilities = vec![f64::NEG_INFINITY; batch.size * best];
-        let mut lengths = vec![0i64; batch.size * best];
+        let mut labels = host::zeroed::<i64>(outputs[0].len())?;
+        let mut log_probabilities = host::filled(f64::NEG_INFINITY, batch.size * best)?;
+        let mut lengths = host::zeroed::<i64>(batch.size * best)?;
         for (sequence, frames) in batch.sequences(&values)?.into_iter().enumerate() {
-            for (place, found) in (sequence * best..).zip(frames.beam_search(width).take(best)) {
+            for (place, found) in (sequence * best..).zip(frames.beam_search(width)?.take(best)) {
                 labels[place * batch.time..].iter_mut().zip(&found.labels).for_each(|(to, &label)| *to = label as i64);
                 log_probabilities[place] = found.log_probability;
                 lengths[place] = found.labels.len() as i64;

@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use nd4j_core::Combine;
+use nd4j_core::host;
 use nd4j_host::sparse;
 
 use crate::prelude::*;
@@ -59,7 +60,7 @@ fn symmetrized(call: &Call) -> Result<Planned> {
     let all_rows = call.input(0, "row_starts")?.len().saturating_sub(1);
     let affinities = Affinities::new(call, length(call.int_or(0, all_rows as i64), "rows")?)?;
     let rows = sparse::symmetrise(&affinities.rows()?, &affinities.columns.to_vec()?)?;
-    let entries = rows.concat();
+    let entries = host::collected(rows.iter().flatten().copied())?;
     let specs = [
         Spec::new(DType::I32, &[1, rows.len() + 1]),
         Spec::new(DType::I32, &[1, entries.len()]),
@@ -136,6 +137,6 @@ impl Affinities {
 }
 
 fn indices(call: &Call, values: impl Iterator<Item = usize>) -> Result<Tensor> {
-    let values: Vec<i64> = values.map(|value| value as i64).collect();
+    let values = host::collected(values.map(|value| value as i64))?;
     Tensor::from_slice(call.device, &[values.len()], &values)
 }

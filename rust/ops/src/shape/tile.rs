@@ -1,6 +1,7 @@
 //! Repeating whole arrays, or their slices.
 
 use nd4j_core::element_count;
+use nd4j_core::host;
 
 use super::copying::{plan_view, total_length};
 use crate::prelude::*;
@@ -118,7 +119,7 @@ fn repeat(call: &Call) -> Result<Planned> {
     shape[along] = total_length(repeats.iter().copied())?;
     call.plan_direct(Spec::new(x.dtype(), &shape).ordered_like(x), |y| {
         let sources = repeats.iter().zip(0i64..).flat_map(|(&count, source)| std::iter::repeat_n(source, count));
-        let sources: Vec<i64> = sources.collect();
+        let sources = host::collected(sources)?;
         x.take_into(&Tensor::from_slice(call.device, &[sources.len()], &sources)?, along, y)
     })
 }

@@ -2,8 +2,13 @@
 
 use std::io::Write;
 
+use nd4j_core::reclaim;
+
 use super::strings::{read_string, read_strings};
 use crate::prelude::*;
+
+/// About what an element takes as a string of its own, and then in the lines that hold it.
+const BYTES_PER_ELEMENT: usize = 128;
 
 pub(super) const OPS: &[Op] = &[
     op("print_variable", "x, message? -> status", print_variable),
@@ -38,6 +43,7 @@ fn elements(call: &Call, x: &Tensor) -> Result<Vec<String>> {
     fn each<T: ToString>(values: Vec<T>) -> Vec<String> {
         values.iter().map(T::to_string).collect()
     }
+    reclaim::admit(x.len().saturating_mul(BYTES_PER_ELEMENT))?;
     match x.dtype().widened() {
         DType::Utf8 => Ok(read_strings(call, x, "x")?.iter().map(|string| format!("{string:?}")).collect()),
         DType::Bool => Ok(each(x.to_vec::<u8>()?.iter().map(|&value| value != 0).collect())),

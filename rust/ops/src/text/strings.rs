@@ -1,5 +1,7 @@
 //! Reading and splitting strings.
 
+use nd4j_core::host;
+
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -12,7 +14,7 @@ pub(crate) fn read_strings(call: &Call, strings: &Tensor, name: &str) -> Result<
     ensure!(strings.dtype() == DType::Utf8, "{name} must have type UTF8, but is {}", strings.dtype());
     let table = call.context.strings.borrow();
     let string = |&entry: &i64| table.get(entry as usize).cloned().ok_or_else(|| invalid!("{name} is not initialised"));
-    strings.bitcast(DType::I64)?.to_vec()?.iter().map(string).collect()
+    host::try_collected(strings.bitcast(DType::I64)?.to_vec()?.iter().map(string))
 }
 
 /// The first element of the UTF8 input at `position`.
@@ -51,7 +53,7 @@ fn compat_string_split(call: &Call) -> Result<Planned> {
     let count: usize = pieces.iter().map(Vec::len).sum();
     let specs = [Spec::new(DType::I64, &[count * (shape.len() + 1)]), Spec::new(DType::Utf8, &[count])];
     call.plan_many(&specs, |outputs| {
-        let mut coordinates = Vec::with_capacity(outputs[0].len());
+        let mut coordinates = host::with_capacity(outputs[0].len())?;
         for (position, own) in pieces.iter().enumerate() {
             let index = |axis: usize| (position / shape[axis + 1..].iter().product::<usize>() % shape[axis]) as i64;
             for number in 0..own.len() as i64 {

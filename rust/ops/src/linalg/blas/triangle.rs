@@ -1,5 +1,6 @@
 //! Symmetric and triangular matrices, of which one triangle is stored. The other is never read or written.
 
+use nd4j_core::host;
 use nd4j_host::linalg::Triangle;
 use nd4j_tensor::{gemm, product_shape};
 
@@ -119,7 +120,7 @@ fn packed_length(order: usize) -> Result<usize> {
 fn packed_positions(a: &Tensor, upper: bool) -> Result<Tensor> {
     let order = a.shape()[0] as i64;
     let in_column = |column| if upper { 0..column + 1 } else { column..order }.map(move |row| row * order + column);
-    let positions: Vec<i64> = (0..order).flat_map(in_column).collect();
+    let positions = host::collected((0..order).flat_map(in_column))?;
     Tensor::from_slice(a.device(), &[positions.len()], &positions)
 }
 

@@ -1,6 +1,8 @@
 package dev.nd4jrust.tests.soak;
 
 import dev.nd4jrust.tests.reliability.Footprint;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,6 +19,7 @@ import org.nd4j.linalg.factory.Nd4j;
  * result, hang or growth of memory ends the program with an error.
  */
 public final class Soak {
+    private static final PrintStream OUTPUT = System.out;
     private static final int THREADS = 16;
     private static final int REPORTS = 30;
     private static final int MOST_MILLIS_BETWEEN_COLLECTIONS = 1000;
@@ -42,6 +45,8 @@ public final class Soak {
 
     /** Takes the length of the run in seconds. */
     public static void main(String[] args) throws InterruptedException, ExecutionException {
+        // nd4j-api prints a line for each op that it differentiates.
+        System.setOut(new PrintStream(OutputStream.nullOutputStream()));
         new Soak().run(Duration.ofSeconds(Long.parseLong(args[0])));
     }
 
@@ -63,11 +68,11 @@ public final class Soak {
         checks.require(left <= MOST_LEFT_MEGABYTES, left + " MB are still held off the heap");
         if (length.compareTo(SETTLED) >= 0) {
             long growth = median(3) - median(1);
-            System.out.printf("Median resident memory by quarter: %d, %d, %d and %d MB%n",
+            OUTPUT.printf("Median resident memory by quarter: %d, %d, %d and %d MB%n",
                     median(0), median(1), median(2), median(3));
             checks.require(growth <= MOST_GROWTH_MEGABYTES, "resident memory grew by " + growth + " MB");
         }
-        System.out.printf("Passed: %d rounds, %d checks, %d MB still held%n", totalRounds(), checks.count(), left);
+        OUTPUT.printf("Passed: %d rounds, %d checks, %d MB still held%n", totalRounds(), checks.count(), left);
     }
 
     private Thread start(int number) {
@@ -101,7 +106,7 @@ public final class Soak {
     private void watch(Duration length) throws InterruptedException, ExecutionException {
         Random random = new Random(THREADS);
         long start = System.nanoTime();
-        System.out.println("seconds     rounds       checks  resident MB  off-heap MB");
+        OUTPUT.println("seconds     rounds       checks  resident MB  off-heap MB");
         for (int report = 1; report <= REPORTS;) {
             Thread.sleep(1 + random.nextInt(MOST_MILLIS_BETWEEN_COLLECTIONS));
             residentMegabytes.add(Footprint.residentMegabytes());
@@ -111,7 +116,7 @@ public final class Soak {
             Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
             if (elapsed.multipliedBy(REPORTS).compareTo(length.multipliedBy(report)) >= 0) {
                 report = (int) elapsed.multipliedBy(REPORTS).dividedBy(length) + 1;
-                System.out.printf("%7d %10d %12d %12d %12d%n", elapsed.toSeconds(), totalRounds(), checks.count(),
+                OUTPUT.printf("%7d %10d %12d %12d %12d%n", elapsed.toSeconds(), totalRounds(), checks.count(),
                         residentMegabytes.get(residentMegabytes.size() - 1),
                         Nd4j.getMemoryManager().allocatedMemory(0) >> 20);
             }
