@@ -29,6 +29,9 @@ const STREAMS: usize = 16;
 /// A right operand that spans no more bytes than this stays in the first-level cache as it lies.
 const CACHED_IN_PLACE: usize = 32 << 10;
 
+/// Rows that start on cache lines, and no further apart than this, are read as fast in place as from a panel.
+const COMPACT_ROW: usize = 1024;
+
 /// Working memory for small products, which an allocation would slow down.
 #[repr(align(64))]
 struct StackMemory(MaybeUninit<[u8; 16 << 10]>);
@@ -51,8 +54,10 @@ impl Blocking {
         let registers = Registers::of::<T>();
         let width = registers.panel_width(b.columns);
         let cached = b.rows * b.row_stride.unsigned_abs() * size_of::<T>() <= CACHED_IN_PLACE;
-        let packs_right = b.column_stride != 1 || (a.rows > FEW_ROWS && !cached);
-        let streamed = !packs_right && !cached && b.columns > width;
+        let spacing = b.row_stride.unsigned_abs() * size_of::<T>();
+        let compact = spacing <= COMPACT_ROW && (b.at(0, 0) as usize | spacing).is_multiple_of(64);
+        let packs_right = b.column_stride != 1 || (a.rows > FEW_ROWS && !cached && !compact);
+        let streamed = b.column_stride == 1 && a.rows <= FEW_ROWS && !cached && b.columns > width;
         let depth = if streamed { STREAMS } else { even_size(b.rows, MOST_DEPTH * 4 / size_of::<T>(), 1) };
         let columns = if b.columns * depth * size_of::<T>() <= RIGHT_BLOCK {
             b.columns

@@ -35,9 +35,26 @@ static LEFT: AtomicUsize = AtomicUsize::new(0);
 
 static WATCHED: AtomicBool = AtomicBool::new(false);
 
-/// Blocks of one size, the oldest first, each with the value of [`ARRIVED`] when it came.
+/// How many of a shelf's newest blocks a thread searches for one of its own.
+const SEARCHED: usize = 16;
+
+/// Blocks of one size, the oldest first.
 #[repr(align(64))]
-struct Shelf(Mutex<VecDeque<(usize, Block)>>);
+struct Shelf(Mutex<VecDeque<Kept>>);
+
+#[derive(Clone, Copy)]
+struct Kept {
+    block: Block,
+    /// The value of [`ARRIVED`] when it came.
+    arrival: usize,
+    freed_by: usize,
+}
+
+/// A number that no other running thread has.
+fn this_thread() -> usize {
+    thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| std::ptr::from_ref(mark).addr())
+}
 
 const fn shelf_of(size: usize) -> usize {
     let step = (1 << size.ilog2()) / SIZES_PER_DOUBLING;
@@ -48,9 +65,13 @@ fn cached_bytes() -> usize {
     ARRIVED.load(Relaxed).saturating_sub(LEFT.load(Relaxed))
 }
 
-/// The newest block of this size, which is the likeliest to be in the processor's caches.
+/// The block of this size that is the likeliest to be in this core's caches: writing to one that another core holds
+/// waits for each line to be handed over.
 pub(super) fn take(size: usize) -> Option<usize> {
-    let (_, block) = SHELVES.get(shelf_of(size))?.0.lock().pop_back()?;
+    let mut blocks = SHELVES.get(shelf_of(size))?.0.lock();
+    let (newest, me) = (blocks.len().checked_sub(1)?, this_thread());
+    let age = blocks.iter().rev().take(SEARCHED).position(|kept| kept.freed_by == me);
+    let block = blocks.remove(newest - age.unwrap_or(0))?.block;
     LEFT.fetch_add(size, Relaxed);
     Some(block.address)
 }
@@ -63,7 +84,7 @@ pub(super) unsafe fn keep(block: Block) {
         return unsafe { pages::give_back(&[block]) };
     };
     let arrival = ARRIVED.fetch_add(block.size, Relaxed);
-    shelf.0.lock().push_back((arrival, block));
+    shelf.0.lock().push_back(Kept { block, arrival, freed_by: this_thread() });
     let bytes = cached_bytes();
     if bytes > MOST_BYTES {
         shrink_cache(MOST_BYTES - EVICTED_BYTES);
@@ -94,7 +115,7 @@ pub fn shrink_cache(bytes: usize) {
         // Blocks that came at about the same time go together, without a search for each.
         let mut blocks = shelf.0.lock();
         while cached_bytes() > bytes
-            && let Some(&(_, block)) = blocks.front().filter(|(came, _)| *came < arrival + EVICTED_BYTES)
+            && let Some(&Kept { block, .. }) = blocks.front().filter(|kept| kept.arrival < arrival + EVICTED_BYTES)
         {
             blocks.pop_front();
             LEFT.fetch_add(block.size, Relaxed);
@@ -106,7 +127,7 @@ pub fn shrink_cache(bytes: usize) {
 }
 
 fn oldest_shelf() -> Option<(usize, &'static Shelf)> {
-    let arrivals = SHELVES.iter().filter_map(|shelf| Some((shelf.0.lock().front()?.0, shelf)));
+    let arrivals = SHELVES.iter().filter_map(|shelf| Some((shelf.0.lock().front()?.arrival, shelf)));
     arrivals.min_by_key(|&(arrival, _)| arrival)
 }
 
@@ -130,7 +151,7 @@ mod tests {
         let blocks: Vec<_> = (0..400).map(|k| Scratch::<u8>::new(CACHED_FROM + k * 10_000).unwrap()).collect();
         assert!(blocks.iter().map(|block| block.len()).sum::<usize>() > MOST_BYTES);
         drop(blocks);
-        let shelved = |shelf: &Shelf| shelf.0.lock().iter().map(|(_, block)| block.size).sum::<usize>();
+        let shelved = |shelf: &Shelf| shelf.0.lock().iter().map(|kept| kept.block.size).sum::<usize>();
         // Other tests free blocks meanwhile, each of which is over the bound for a moment.
         assert!(SHELVES.iter().map(shelved).sum::<usize>() <= MOST_BYTES + EVICTED_BYTES);
     }

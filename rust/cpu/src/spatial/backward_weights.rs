@@ -5,11 +5,11 @@ use nd4j_core::{Device, Dims, Result, View, WindowAxis};
 
 use super::batch::{self, Chunks, share, share_within};
 use super::winograd;
+use crate::Cpu;
 use crate::gemm::kernel::{self, Addend, Left, ROW_GROUP, Registers, Starts, Target};
 use crate::gemm::{Packed, blocks, even_size};
 use crate::pool::{self, Shared};
 use crate::vector::Lanes;
-use crate::{Cpu, simd};
 
 /// The batch is cut into parts that are summed apart, by shapes alone so that no thread count changes the result.
 const MOST_PARTS: usize = 16;
@@ -37,7 +37,10 @@ pub(super) fn convolve<T: Lanes>(window: &[WindowAxis], input: &View, gradient: 
     let partial = batch::allocate(T::DTYPE, nd4j_core::Layout::row_major(&[parts, result.len()])?)?;
     let first_sums = Shared::<T>::at(partial.address()?);
 
-    let (height, registers) = (even_size(rows.len(), BLOCK_ROWS, ROW_GROUP), Registers::of::<T>());
+    let registers = Registers::of::<T>();
+    let threads_across = pool::threads().div_ceil(parts * channels.div_ceil(registers.panel_width(channels)));
+    let height =
+        even_size(rows.len(), BLOCK_ROWS, ROW_GROUP).min(rows.len().div_ceil(threads_across).next_multiple_of(8));
     let cycles = rows.len() * steps.len() * registers.vectors(channels) / 2;
     share(parts, cycles * chunks.count() / parts, |parts_of_task| {
         let (buffer, packed) = (chunks.buffer(T::DTYPE)?, Packed::<T>::unfilled(steps.len(), channels)?);
@@ -100,16 +103,10 @@ pub(super) fn store_total<T: Lanes>(partial: View, order: &[usize], result: &Vie
     let (parts, length, first) = (partial.shape()[0], result.len(), Shared::<T>::at(partial.address()?));
     pool::for_each_range(length, (64 << 10) / parts, |range| {
         for part in 1..parts {
+            let (total, term) =
+                (first.offset(range.start as isize), first.offset((part * length + range.start) as isize));
             // SAFETY: these are this task's columns of two different rows, and nothing else uses the memory.
-            let (total, term) = unsafe {
-                let term = first.offset((part * length + range.start) as isize);
-                let total = first.offset(range.start as isize);
-                (std::slice::from_raw_parts_mut(total, range.len()), std::slice::from_raw_parts(term, range.len()))
-            };
-            simd::vectorised(
-                #[inline(always)]
-                || total.iter_mut().zip(term).for_each(|(total, &term)| *total = *total + term),
-            );
+            unsafe { batch::add(total, term, range.len()) };
         }
     });
     Cpu.copy(&partial.with_layout(batch::ordered(result.shape(), order)?)?, result)

@@ -7,7 +7,7 @@ use nd4j_core::{DType, Device, Dims, Layout, Result, View, WindowAxis};
 use crate::gemm::kernel::{MOST_DEPTH, ROW_GROUP};
 use crate::gemm::{Matrix, TASK_CYCLES, even_size};
 use crate::vector::Lanes;
-use crate::{Cpu, memory, pool};
+use crate::{Cpu, memory, pool, simd};
 
 /// Positions that are multiplied by one panel of weights before the next.
 pub(super) const BLOCK_POSITIONS: usize = 11 * ROW_GROUP;
@@ -174,6 +174,20 @@ pub(super) fn zeros(dtype: DType, layout: Layout) -> Result<View> {
     // SAFETY: the memory is new, dense, and this long.
     unsafe { memory::zero(view.address()?, view.len() * dtype.size()) };
     Ok(view)
+}
+
+/// Adds `terms` to `totals`.
+///
+/// # Safety
+/// Both have `length` elements and lie apart, and nothing else uses `totals`.
+pub(super) unsafe fn add<T: Lanes>(totals: *mut T, terms: *const T, length: usize) {
+    // SAFETY: the caller makes the same promise.
+    let (totals, terms) =
+        unsafe { (std::slice::from_raw_parts_mut(totals, length), std::slice::from_raw_parts(terms, length)) };
+    simd::vectorised(
+        #[inline(always)]
+        || totals.iter_mut().zip(terms).for_each(|(total, &term)| *total = *total + term),
+    );
 }
 
 /// A copy of `view` in `layout`, which has its shape.

@@ -5,6 +5,7 @@
 //! the patch and not the window. An infinity or a NaN would spread over its patch too, so a result that is not finite is
 //! left to the direct sum.
 
+mod squares;
 mod tiles;
 mod transforms;
 mod weights;
@@ -14,8 +15,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use nd4j_core::{DType, Device, Result, View, WindowAxis};
 
+use self::squares::{Squares, Wide, transform};
 use self::tiles::{Grid, Images, PATCH, POINTS, Spectrum, Strip, TILE};
-use self::transforms::{Input, OutputGradient, Transform, WeightGradient, Wide};
+use self::transforms::{Input, OutputGradient, WeightGradient};
 use self::weights::{BAND, transformed_weights};
 use super::batch::{self, share, share_within};
 use super::planes::CHANNELS;
@@ -23,7 +25,6 @@ use crate::Cpu;
 use crate::gemm::kernel::{self, Addend, Left, Panel, Registers, Starts, Target};
 use crate::gemm::{Matrix, blocks, even_size, rows_of};
 use crate::pool::{self, Shared};
-use crate::simd::vectorised;
 
 /// Tiles that pass through the products together.
 const GROUP_TILES: usize = 96;
@@ -34,8 +35,8 @@ const MOST_PARTS: usize = 8;
 const MOST_PARTIAL_BYTES: usize = 2 << 20;
 
 /// The cost of transforming a tile, and a kernel, in multiply-adds for each channel or pair of channels.
-const TILE_COST: usize = 500;
-const KERNEL_COST: usize = 900;
+const TILE_COST: usize = 600;
+const KERNEL_COST: usize = 600;
 
 /// Whether this algorithm applies, and is clearly faster than the direct sum. `output` may be the output's gradient.
 pub(super) fn pays(window: &[WindowAxis], input: &View, output: &View) -> bool {
@@ -205,35 +206,17 @@ fn restore_weights(sums: &[Spectrum], result: &View) -> Result<bool> {
     let first = Shared::<f32>::at(padded.address()?);
     let finite = AtomicBool::new(true);
     share(inputs, sums.len() * columns * POINTS / 8, |rows| {
-        let mut watch = Wide::ZERO;
-        vectorised(
-            #[inline(always)]
-            || {
-                for input in rows {
-                    for output in (0..columns).step_by(CHANNELS) {
-                        WeightGradient::square(
-                            #[inline(always)]
-                            |down, across| {
-                                let mut total = Wide::ZERO;
-                                for part in sums {
-                                    // SAFETY: each part has a row for each input, and these columns.
-                                    total = total + unsafe { *part.block([down, across], input, output) };
-                                }
-                                total
-                            },
-                            #[inline(always)]
-                            |down, across, value| {
-                                let offset = ((input * 3 + down) * 3 + across) * columns + output;
-                                // SAFETY: the block lies inside `padded`, in this task's own input channels.
-                                unsafe { *first.offset(offset as isize).cast() = value.0 };
-                                watch = watch.watching(value);
-                            },
-                        );
-                    }
-                }
-            },
-        );
-        finite.fetch_and(watch.is_zero(), Relaxed);
+        let across = (columns / CHANNELS) as isize;
+        // SAFETY: each part has a row for each input, and these rows of the sums and of `padded` are this task's.
+        unsafe {
+            sums[1..].iter().for_each(|part| sums[0].add(part, rows.clone()));
+            for output in (0..columns).step_by(CHANNELS) {
+                let first = first.offset((rows.start * 9 * columns + output) as isize).cast();
+                let to = Squares { first, next: 9 * across, down: 3 * across, across };
+                let from = sums[0].squares(rows.start, output);
+                finite.fetch_and(transform::<PATCH, 3, WeightGradient>(from, to, rows.len(), &Wide::ZERO), Relaxed);
+            }
+        }
         Ok(())
     })?;
     Cpu.copy(&batch::narrow(&padded, 0, 0..result.shape()[0])?, result)?;

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use nd4j_core::{Result, View};
 
-use super::transforms::{Output, Transform, Wide};
+use super::squares::{Squares, Wide, transform};
+use super::transforms::{Output, Transform};
 use crate::gemm::{Matrix, blocks, even_size};
 use crate::memory::Scratch;
 use crate::pool::Shared;
-use crate::simd::vectorised;
 use crate::spatial::batch;
 use crate::spatial::planes::CHANNELS;
 
@@ -46,11 +46,31 @@ impl Spectrum {
         self.first.offset((point * self.point_stride + row * self.columns + column) as isize)
     }
 
-    /// The block of channels from `column` on, at the point in row `down` and column `across` of the square.
-    #[inline(always)]
-    pub(super) fn block(&self, [down, across]: [usize; 2], row: usize, column: usize) -> *mut Wide {
-        self.at(down * PATCH + across, row, column).cast()
+    /// A square of points for each row from `row` on, in the block of channels from `column` on.
+    pub(super) fn squares(&self, row: usize, column: usize) -> Squares {
+        let across = (self.point_stride / CHANNELS) as isize;
+        let next = (self.columns / CHANNELS) as isize;
+        Squares { first: self.at(0, row, column).cast(), next, down: PATCH as isize * across, across }
     }
+
+    /// Adds `rows` of another spectrum of this shape.
+    ///
+    /// # Safety
+    /// Both have these rows, filled, and nothing else uses them here.
+    pub(super) unsafe fn add(&self, other: &Spectrum, rows: Range<usize>) {
+        for point in 0..POINTS {
+            // SAFETY: a point's rows are contiguous, and the caller vouches for them.
+            unsafe {
+                batch::add(self.at(point, rows.start, 0), other.at(point, rows.start, 0), rows.len() * self.columns)
+            };
+        }
+    }
+}
+
+/// The squares of the tiles of a strip.
+fn squares_of(lines: &mut Lines) -> Squares {
+    let down = lines[0].len() as isize;
+    Squares { first: lines.as_mut_ptr().cast(), next: TILE as isize, down, across: 1 }
 }
 
 /// Tiles side by side in one image.
@@ -153,22 +173,9 @@ impl Images {
                     // SAFETY: the row and the columns were clipped to the image, and `pair` checks the copy's length.
                     unsafe { stored.copy_to(&copy) };
                 }
-                vectorised(
-                    #[inline(always)]
-                    || {
-                        for (index, tile) in strip.tiles.clone().enumerate() {
-                            How::square(
-                                #[inline(always)]
-                                |down, across| lines[down][index * TILE + across],
-                                // SAFETY: the caller gives this task these rows of the spectrum.
-                                #[inline(always)]
-                                |down, across, value| unsafe {
-                                    *spectrum.block([down, across], tile, channels.start) = value
-                                },
-                            );
-                        }
-                    },
-                );
+                let (from, to) = (squares_of(&mut lines), spectrum.squares(strip.tiles.start, channels.start));
+                // SAFETY: the lines hold a strip, and the caller gives this task these rows of the spectrum.
+                unsafe { transform::<SIDE, PATCH, How>(from, to, strip.tiles.len(), &Wide::ZERO) };
             }
         }
     }
@@ -179,37 +186,22 @@ impl Images {
     /// # Safety
     /// The images are live, and have these strips, which nothing else uses. `spectrum` has their rows, filled.
     pub(super) unsafe fn restore(&self, strips: &[Strip], spectrum: &Spectrum, bias: &[Wide]) -> bool {
-        let mut watch = Wide::ZERO;
-        let mut lines = [[Wide::ZERO; STRIP_TILES * TILE]; TILE];
+        let mut finite = true;
+        let mut lines: Lines = [[Wide::ZERO; _]; _];
         for strip in strips {
             let [top, left] = strip.corner;
             let columns = left..self.line.rows.min(left + strip.tiles.len() * TILE);
-            for (channels, &bias) in blocks(0..self.line.columns, CHANNELS).zip(bias) {
-                vectorised(
-                    #[inline(always)]
-                    || {
-                        for (index, tile) in strip.tiles.clone().enumerate() {
-                            Output::square(
-                                // SAFETY: the caller vouches for these rows of the spectrum.
-                                #[inline(always)]
-                                |down, across| unsafe { *spectrum.block([down, across], tile, channels.start) },
-                                #[inline(always)]
-                                |down, across, value| lines[down][index * TILE + across] = value + bias,
-                            );
-                            // Each point has a part in one of the corners.
-                            let (first, last) = (index * TILE, index * TILE + TILE - 1);
-                            let (top, bottom) = (&lines[0], &lines[TILE - 1]);
-                            watch = watch.watching((top[first] + top[last]) + (bottom[first] + bottom[last]));
-                        }
-                    },
-                );
-                for (row, line) in (top..self.height).zip(&mut lines) {
+            for (channels, bias) in blocks(0..self.line.columns, CHANNELS).zip(bias) {
+                let (from, to) = (spectrum.squares(strip.tiles.start, channels.start), squares_of(&mut lines));
+                // SAFETY: the caller vouches for these rows of the spectrum, and the lines hold a strip.
+                finite &= unsafe { transform::<PATCH, TILE, Output>(from, to, strip.tiles.len(), bias) };
+                for (row, line) in (top..self.height).zip(&mut lines[..TILE]) {
                     let [stored, copy] = self.pair(strip.image, row, columns.clone(), &channels, line);
                     // SAFETY: the row and the columns were clipped to the image, and belong to this strip.
                     unsafe { copy.copy_to(&stored) };
                 }
             }
         }
-        watch.is_zero()
+        finite
     }
 }

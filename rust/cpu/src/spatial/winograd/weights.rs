@@ -5,10 +5,10 @@ use std::ops::Range;
 use nd4j_core::{Result, View};
 
 use super::KERNEL_COST;
-use super::tiles::Spectrum;
-use super::transforms::{Transform, Weights, Wide};
+use super::squares::{Squares, Wide, transform};
+use super::tiles::{PATCH, Spectrum};
+use super::transforms::Weights;
 use crate::gemm::{Matrix, blocks};
-use crate::simd::vectorised;
 use crate::spatial::batch::share;
 use crate::spatial::planes::CHANNELS;
 
@@ -30,46 +30,19 @@ pub(super) fn transformed_weights(weights: &View) -> Result<Vec<Spectrum>> {
             let (output, input) = (number / pieces * CHANNELS, number % pieces * PIECE_INPUTS);
             let (outputs, inputs) = (output..outputs.min(output + CHANNELS), input..inputs.min(input + PIECE_INPUTS));
             let mut kernels = [[Wide::ZERO; TAPS]; PIECE_INPUTS];
-            let places = load_kernels(weights, outputs, inputs.clone(), kernels.as_flattened_mut())?;
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (index, input) in inputs.enumerate() {
-                        Weights::square(
-                            #[inline(always)]
-                            |down, across| kernels.as_flattened()[places.of(index, down, across)],
-                            // SAFETY: this block of channels is this task's, and its band has a row for each input.
-                            #[inline(always)]
-                            |down, across, value| unsafe {
-                                *bands[output / BAND].block([down, across], input, output % BAND) = value
-                            },
-                        );
-                    }
-                },
-            );
+            let from = load_kernels(weights, outputs, inputs.clone(), kernels.as_flattened_mut())?;
+            let to = bands[output / BAND].squares(input, output % BAND);
+            // SAFETY: the kernels were just loaded, and this block of channels of these rows of the band is this task's.
+            unsafe { transform::<3, PATCH, Weights>(from, to, inputs.len(), &Wide::ZERO) };
         }
         Ok(())
     })?;
     Ok(bands)
 }
 
-/// Where [`load_kernels`] put each tap.
-struct Places {
-    first: isize,
-    strides: [isize; 3],
-}
-
-impl Places {
-    #[inline(always)]
-    fn of(&self, input: usize, down: usize, across: usize) -> usize {
-        let [for_input, for_down, for_across] = self.strides;
-        (self.first + input as isize * for_input + down as isize * for_down + across as isize * for_across) as usize
-    }
-}
-
 /// Copies some kernels into `taps`, with the output channels side by side. Each kernel keeps its direction in memory,
 /// so that usual weights take one transposition.
-fn load_kernels(weights: &View, outputs: Range<usize>, inputs: Range<usize>, taps: &mut [Wide]) -> Result<Places> {
+fn load_kernels(weights: &View, outputs: Range<usize>, inputs: Range<usize>, taps: &mut [Wide]) -> Result<Squares> {
     let &[output_stride, input_stride, down_stride, across_stride] = weights.strides() else { unreachable!("rank 4") };
     let corner = outputs.start as isize * output_stride + inputs.start as isize * input_stride;
     let first = (weights.address()? as *const f32).wrapping_offset(corner);
@@ -86,11 +59,12 @@ fn load_kernels(weights: &View, outputs: Range<usize>, inputs: Range<usize>, tap
         } else {
             (0..inputs.len()).for_each(|input| copy(lowest + input as isize * input_stride, TAPS, 1, input * TAPS));
         }
-        return Ok(Places { first: -lowest, strides: [TAPS as isize, down_stride, across_stride] });
+        let first = taps.as_mut_ptr().wrapping_offset(-lowest);
+        return Ok(Squares { first, next: TAPS as isize, down: down_stride, across: across_stride });
     }
     for tap in 0..TAPS {
         let offset = (tap / 3) as isize * down_stride + (tap % 3) as isize * across_stride;
         copy(offset, inputs.len(), input_stride, tap * PIECE_INPUTS);
     }
-    Ok(Places { first: 0, strides: [1, 3 * PIECE_INPUTS as isize, PIECE_INPUTS as isize] })
+    Ok(Squares { first: taps.as_mut_ptr(), next: 1, down: 3 * PIECE_INPUTS as isize, across: PIECE_INPUTS as isize })
 }

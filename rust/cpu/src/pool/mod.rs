@@ -4,11 +4,14 @@
 //! never waits for a worker to start: it posts its job, works on it itself, and whichever helpers are awake join in.
 //! A helper keeps looking for jobs for a moment after its last one, and then goes back to sleep in rayon.
 
+#[cfg(test)]
+mod census;
+
 use std::any::Any;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::time::{Duration, Instant};
 
@@ -39,12 +42,22 @@ static POOL: Lazy<Option<ThreadPool>> = Lazy::new(|| {
 
 static AWAKE_HELPERS: AtomicUsize = AtomicUsize::new(0);
 
-/// A caller that finds every board taken works alone: other callers are keeping the cores busy.
-static BOARDS: [Board; 4] = [const { Board::new() }; 4];
+/// How many helpers the latest job has use for.
+static WANTED_HELPERS: AtomicUsize = AtomicUsize::new(0);
+
+/// Counts the jobs posted, so that an idle helper watches one cache line.
+static POSTINGS: AtomicUsize = AtomicUsize::new(0);
+
+/// One for each core. A caller that finds them all taken works alone: others are keeping the cores busy.
+static BOARDS: Lazy<Vec<Board>> = Lazy::new(|| (0..*CORES).map(|_| Board::default()).collect());
 
 /// The most threads that one call uses.
 #[inline]
 pub fn threads() -> usize {
+    #[cfg(test)]
+    if let Some(threads) = census::threads() {
+        return threads;
+    }
     THREADS.load(Relaxed)
 }
 
@@ -100,13 +113,22 @@ fn keep_error(outcome: &Mutex<nd4j_core::Result>, result: nd4j_core::Result) {
 }
 
 fn share(count: usize, task: &(dyn Fn(usize) + Sync)) {
-    let helpers = threads().min(count).saturating_sub(1);
-    let board = if helpers == 0 { None } else { BOARDS.iter().find(|board| !board.taken.swap(true, SeqCst)) };
-    let Some(board) = board else { return (0..count).for_each(task) };
+    #[cfg(test)]
+    if census::threads().is_some() {
+        return census::run(count, task);
+    }
+    let free = if threads().min(count) < 2 { None } else { BOARDS.iter().position(Board::take) };
+    let Some(place) = free else { return (0..count).for_each(task) };
+    let board = &BOARDS[place];
     let job = Job { task, count, claimed: AtomicUsize::new(0), from_end: AtomicUsize::new(0), panic: Mutex::new(None) };
     board.job.store(ptr::from_ref(&job).cast_mut().cast(), SeqCst);
-    board.postings.fetch_add(1, SeqCst);
-    wake(helpers);
+    POSTINGS.fetch_add(1, SeqCst);
+    // Beside or inside another job, the helpers that are awake may all be busy.
+    let wanted = if place == 0 { threads().min(count) } else { threads() } - 1;
+    if AWAKE_HELPERS.load(SeqCst) < wanted {
+        WANTED_HELPERS.store(wanted, Relaxed);
+        wake_one();
+    }
     let mut from_start = 0..count;
     job.work(|| from_start.next().unwrap_or(0));
     board.clear();
@@ -115,25 +137,26 @@ fn share(count: usize, task: &(dyn Fn(usize) + Sync)) {
     }
 }
 
-fn wake(helpers: usize) {
-    let Some(pool) = &*POOL else { return };
-    while AWAKE_HELPERS.fetch_update(SeqCst, SeqCst, |awake| (awake < helpers).then_some(awake + 1)).is_ok() {
+fn wake_one() {
+    let (Some(pool), wanted) = (&*POOL, WANTED_HELPERS.load(Relaxed)) else { return };
+    if AWAKE_HELPERS.fetch_update(SeqCst, SeqCst, |awake| (awake < wanted).then_some(awake + 1)).is_ok() {
         pool.spawn(help);
     }
 }
 
 fn help() {
-    let mut seen = [0; BOARDS.len()];
+    // Helpers wake each other, so that the caller pays for one however many cores there are.
+    wake_one();
+    wake_one();
+    let mut seen = 0;
     let mut idle_since = Instant::now();
     while idle_since.elapsed() < LINGER {
         for _ in 0..64 {
-            for (board, seen) in BOARDS.iter().zip(&mut seen) {
-                let postings = board.postings.load(Relaxed);
-                if postings != *seen {
-                    *seen = postings;
-                    board.visit();
-                    idle_since = Instant::now();
-                }
+            let postings = POSTINGS.load(Acquire);
+            if postings != seen {
+                seen = postings;
+                BOARDS.iter().filter(|board| !board.job.load(Relaxed).is_null()).for_each(Board::visit);
+                idle_since = Instant::now();
             }
             std::hint::spin_loop();
         }
@@ -167,22 +190,17 @@ impl Job<'_> {
 }
 
 /// Where a caller posts a job that lives on its stack.
+#[derive(Default)]
 #[repr(align(128))]
 struct Board {
     taken: AtomicBool,
     job: AtomicPtr<Job<'static>>,
-    postings: AtomicUsize,
     visitors: AtomicUsize,
 }
 
 impl Board {
-    const fn new() -> Board {
-        Board {
-            taken: AtomicBool::new(false),
-            job: AtomicPtr::new(ptr::null_mut()),
-            postings: AtomicUsize::new(0),
-            visitors: AtomicUsize::new(0),
-        }
+    fn take(&self) -> bool {
+        !self.taken.load(Relaxed) && !self.taken.swap(true, SeqCst)
     }
 
     fn visit(&self) {
