@@ -13,7 +13,7 @@ package dev.nd4jrust.profile;
  * }</pre>
  */
 public final class Allocations implements AutoCloseable {
-    private final Ledger ledger = new Ledger(Tracked.ARRAYS, null);
+    private final Ledger ledger = new Ledger(Tracked.ARRAYS);
 
     private Allocations() {
     }
@@ -21,7 +21,7 @@ public final class Allocations implements AutoCloseable {
     /** Starts tracking. Each new array then costs a stack trace. */
     public static Allocations track() {
         Allocations allocations = new Allocations();
-        allocations.ledger.setOpen(true);
+        allocations.ledger.setTracking(true);
         return allocations;
     }
 
@@ -38,6 +38,6 @@ public final class Allocations implements AutoCloseable {
     /** Stops tracking. Snapshots that were taken stay valid. */
     @Override
     public void close() {
-        ledger.setOpen(false);
+        ledger.close();
     }
 }

@@ -7,33 +7,29 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** The things of one kind that were made while it was open, and by which stacks. Programs use {@link Allocations}. */
+/** The things of one kind that were made while it was tracking, and by which stacks. Programs use {@link Allocations}. */
 public final class Ledger {
     private static final int MOST_LIVE = 500_000;
     private static final int MOST_STACKS = 4096;
-    private static final int MOST_REMEMBERED_FREES = 4096;
     private static final int LONGEST_LABEL = 200;
     private static final ThreadLocal<String> LABEL = ThreadLocal.withInitial(() -> "");
 
     private final Tracked kind;
-    private final Consumer<String> log;
     private final Map<Long, Entry> live = new HashMap<>();
     private final Map<Site, Site> sites = new HashMap<>();
     private final Map<Site, Tally> freed = new HashMap<>();
-    private final Set<Long> lastFreed = new LinkedHashSet<>();
     private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
     private Tally current = Tally.NONE;
     private Tally peak = Tally.NONE;
     private long allocations;
-    private long doubleFrees;
     private long missed;
+    private Consumer<String> log;
+    private volatile boolean tracking;
 
     private static final class Entry extends WeakReference<Object> {
         final long address;
@@ -55,10 +51,9 @@ public final class Ledger {
         }
     }
 
-    /** Makes a closed ledger. Unless it is null, {@code log} gets a line for each thing that is made or freed. */
-    public Ledger(Tracked kind, Consumer<String> log) {
+    /** Makes a ledger that is not yet tracking. */
+    public Ledger(Tracked kind) {
         this.kind = kind;
-        this.log = log;
     }
 
     /** Returns the label that what this thread makes is entered with. */
@@ -71,9 +66,25 @@ public final class Ledger {
         LABEL.set(label.substring(0, Math.min(label.length(), LONGEST_LABEL)));
     }
 
-    /** Starts or stops listening. The entries stay. */
-    public void setOpen(boolean open) {
-        kind.setOpen(this, open);
+    /** Starts or stops entering new things. Those that are entered are still struck out when they are freed. */
+    public void setTracking(boolean tracking) {
+        this.tracking = tracking;
+        kind.setListening(this, true);
+    }
+
+    /** Tells whether new things are entered. */
+    public boolean isTracking() {
+        return tracking;
+    }
+
+    /** Stops hearing of anything. */
+    void close() {
+        kind.setListening(this, false);
+    }
+
+    /** Gives {@code log} a line for each thing that is made or freed from now on. */
+    public synchronized void logTo(Consumer<String> log) {
+        this.log = log;
     }
 
     synchronized void enter(Object owner, long address, long bytes, Site site) {
@@ -81,7 +92,6 @@ public final class Ledger {
             retire((Entry) gone);
         }
         retire(live.get(address));
-        lastFreed.remove(address);
         if (live.size() == MOST_LIVE) {
             missed++;
             return;
@@ -106,12 +116,6 @@ public final class Ledger {
         Entry entry = live.get(address);
         if (entry != null && entry.get() == owner) {
             retire(entry);
-            lastFreed.add(address);
-        } else if (lastFreed.contains(address)) {
-            doubleFrees++;
-        }
-        if (lastFreed.size() > MOST_REMEMBERED_FREES) {
-            lastFreed.remove(lastFreed.iterator().next());
         }
     }
 
@@ -193,7 +197,6 @@ public final class Ledger {
         counts.put("peak_live", peak.count);
         counts.put("current_bytes", current.bytes);
         counts.put("peak_bytes", peak.bytes);
-        counts.put("double_frees", doubleFrees);
         return counts;
     }
 

@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * The kinds of thing whose making and freeing the backend reports, each to the ledgers that are open for it. With none
- * open, a report is a load and a branch. Programs use {@link Allocations} instead.
+ * The kinds of thing whose making and freeing the backend reports, each to the ledgers that listen for it. With
+ * none, a report is a load and a branch. Programs use {@link Allocations} instead.
  */
 public enum Tracked {
     /** The memory of arrays outside workspaces, and of workspaces. */
@@ -32,7 +32,7 @@ public enum Tracked {
         this.noun = noun;
     }
 
-    /** Tells whether any ledger is open, for callers whose arguments cost something. */
+    /** Tells whether any ledger is tracking, for callers whose arguments cost something. */
     public boolean isWatched() {
         return watched;
     }
@@ -51,13 +51,13 @@ public enum Tracked {
         StackTraceElement[] stack = new Throwable().getStackTrace();
         if (Arrays.stream(stack).noneMatch(frame -> frame.getClassName().equals(SHAPE_CACHE))) {
             Site site = Site.of(stack, Ledger.label());
-            ledgers.forEach(ledger -> ledger.enter(owner, address, bytes, site));
+            ledgers.stream().filter(Ledger::isTracking).forEach(ledger -> ledger.enter(owner, address, bytes, site));
         }
     }
 
     /** Reports that what was {@link #made} with this owner and address is gone. */
     public void freed(Object owner, long address) {
-        if (watched) {
+        if (!ledgers.isEmpty()) {
             ledgers.forEach(ledger -> ledger.strike(owner, address));
         }
     }
@@ -66,12 +66,12 @@ public enum Tracked {
         return noun;
     }
 
-    synchronized void setOpen(Ledger ledger, boolean open) {
-        if (open) {
+    synchronized void setListening(Ledger ledger, boolean listening) {
+        if (listening) {
             ledgers.addIfAbsent(ledger);
         } else {
             ledgers.remove(ledger);
         }
-        watched = !ledgers.isEmpty();
+        watched = ledgers.stream().anyMatch(Ledger::isTracking);
     }
 }
