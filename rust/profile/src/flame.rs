@@ -2,7 +2,7 @@
 
 use std::io;
 
-use inferno::flamegraph::color::{BasicPalette, Palette};
+use inferno::flamegraph::color::{MultiPalette, Palette};
 use inferno::flamegraph::{self, Options};
 
 /// inferno refuses to draw nothing.
@@ -20,8 +20,8 @@ pub fn flame_graph(title: &str, folded: &str) -> io::Result<Vec<u8>> {
     options.title = title.into();
     options.count_name = "bytes".into();
     options.name_type = "Line:".into();
-    options.colors = Palette::Basic(BasicPalette::Aqua);
-    options.deterministic = true;
+    options.colors = Palette::Multi(MultiPalette::Java);
+    options.hash = true;
     let mut svg = Vec::new();
     flamegraph::from_lines(&mut options, folded.lines(), &mut svg)?;
     Ok(svg)

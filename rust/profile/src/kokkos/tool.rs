@@ -209,8 +209,9 @@ fn device_id(gpu: Option<usize>) -> u32 {
     gpu.map_or(THREADS << 24, |gpu| CUDA << 24 | (gpu as u32) << 17) | 1
 }
 
-/// Tools print names as they are, and the stock kernel timer ends the process on an empty one.
+/// Tools print names as they are, even inside JSON, and the stock kernel timer ends the process on an empty one.
 fn c_text(text: &str) -> CString {
     let text = if text.is_empty() { "(unnamed)" } else { text };
-    CString::new(text.replace(char::is_control, "\u{FFFD}")).unwrap_or_default()
+    CString::new(text.replace(|letter: char| letter.is_control() || letter == '"' || letter == '\\', "\u{FFFD}"))
+        .unwrap_or_default()
 }

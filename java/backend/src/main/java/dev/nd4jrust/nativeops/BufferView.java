@@ -37,6 +37,11 @@ final class BufferView {
         return length < 0 ? rest : Math.min(length, rest);
     }
 
+    /** The bytes that count against this buffer in a leak report: none if it is a view of another. */
+    long ownBytes() {
+        return length < 0 ? bytes() : 0;
+    }
+
     long elements() {
         return bytes() / memory().getElementSize();
     }

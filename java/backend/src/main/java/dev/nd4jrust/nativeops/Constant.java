@@ -50,6 +50,11 @@ final class Constant implements ConstantCache.Entry {
     }
 
     @Override
+    public long address() {
+        return address;
+    }
+
+    @Override
     public long bytes() {
         return length() * width();
     }

@@ -1,5 +1,6 @@
 package dev.nd4jrust.nativeops;
 
+import dev.nd4jrust.profile.Tracked;
 import java.nio.LongBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -14,11 +15,12 @@ import java.util.stream.Stream;
  * @param <T> what is cached
  */
 final class ConstantCache<T extends ConstantCache.Entry> {
-    static final ConstantCache<Constant> SHAPES = new ConstantCache<>();
-    static final ConstantCache<TadPack> TADS = new ConstantCache<>();
-    static final ConstantCache<Constant> VALUES = new ConstantCache<>();
+    static final ConstantCache<Constant> SHAPES = new ConstantCache<>(Tracked.SHAPE_BUFFERS);
+    static final ConstantCache<TadPack> TADS = new ConstantCache<>(Tracked.TAD_PACKS);
+    static final ConstantCache<Constant> VALUES = new ConstantCache<>(Tracked.DATA_BUFFERS);
 
     private final Map<LongBuffer, T> entries = new ConcurrentHashMap<>();
+    private final Tracked kind;
     private long bytes;
     private long peakEntries;
     private long peakBytes;
@@ -26,10 +28,16 @@ final class ConstantCache<T extends ConstantCache.Entry> {
 
     /** What a cache holds. */
     interface Entry {
+        long address();
+
         long bytes();
 
         /** Stops keeping the memory for callers who have only its address. */
         void withdraw();
+    }
+
+    private ConstantCache(Tracked kind) {
+        this.kind = kind;
     }
 
     T get(long[] key, Supplier<T> make) {
@@ -42,6 +50,7 @@ final class ConstantCache<T extends ConstantCache.Entry> {
         if (entry == null) {
             entry = make.get();
             entries.put(key, entry);
+            kind.made(null, entry.address(), entry.bytes());
             bytes += entry.bytes();
             peakEntries = Math.max(peakEntries, entries.size());
             peakBytes = Math.max(peakBytes, bytes);
@@ -52,7 +61,10 @@ final class ConstantCache<T extends ConstantCache.Entry> {
     /** Empties the cache, unless it is frozen. */
     synchronized void clear() {
         if (!frozen) {
-            entries.values().forEach(Entry::withdraw);
+            for (T entry : entries.values()) {
+                kind.freed(null, entry.address());
+                entry.withdraw();
+            }
             entries.clear();
             bytes = 0;
         }

@@ -38,6 +38,7 @@ public final class Handles {
     static Pointer add(Object object) {
         long handle = LAST.incrementAndGet();
         OBJECTS.put(handle, object);
+        Lifecycle.handleAdded(handle, object);
         return CallerMemory.pointer(handle);
     }
 
@@ -66,6 +67,9 @@ public final class Handles {
         if (Pointer.isNull(handle)) {
             return null;
         }
+        if (isHandle(handle.address()) && !OBJECTS.containsKey(handle.address())) {
+            Lifecycle.deletedAgain(kind);
+        }
         T object = get(handle, kind);
         if (OBJECTS.get(handle.address()) instanceof Loan) {
             throw refusal(handle.address(), kind, "belongs to another object, and cannot be deleted");
@@ -73,6 +77,7 @@ public final class Handles {
         if (OBJECTS.remove(handle.address()) == null) {
             throw refusal(handle.address(), kind, "has been deleted");
         }
+        Lifecycle.handleRemoved(handle.address(), kind);
         return object;
     }
 

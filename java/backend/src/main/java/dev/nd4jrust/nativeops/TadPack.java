@@ -48,6 +48,11 @@ final class TadPack implements ConstantCache.Entry {
     }
 
     @Override
+    public long address() {
+        return info.address();
+    }
+
+    @Override
     public long bytes() {
         return info.bytes() + offsets.bytes();
     }

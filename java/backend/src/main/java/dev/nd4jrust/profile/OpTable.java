@@ -1,7 +1,6 @@
 package dev.nd4jrust.profile;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,7 +12,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.nd4j.shade.jackson.databind.JsonNode;
-import org.nd4j.shade.jackson.databind.ObjectMapper;
 
 /** Time and bytes for each op and shape, the costliest first. */
 public final class OpTable {
@@ -87,12 +85,7 @@ public final class OpTable {
     }
 
     static OpTable parse(String json) {
-        JsonNode table;
-        try {
-            table = new ObjectMapper().readTree(json);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        JsonNode table = Reports.parseJson(json);
         List<Row> rows = new ArrayList<>();
         for (JsonNode row : table.get("rows")) {
             rows.add(new Row(row.get("op").asText(), row.get("device").asText(), row.get("operands").asText(),

@@ -1,6 +1,7 @@
 package dev.nd4jrust.profile;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,8 +10,10 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.nd4j.shade.jackson.databind.JsonNode;
+import org.nd4j.shade.jackson.databind.ObjectMapper;
 
-/** How reports write names, quantities and files. */
+/** How reports read their figures, and write names, quantities and files. */
 public final class Reports {
     /** What could start a line, drive a terminal, reverse the text's direction or make XML ill-formed. */
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Cn}\\p{Zl}\\p{Zp}]");
@@ -23,6 +26,15 @@ public final class Reports {
     }
 
     private Reports() {
+    }
+
+    /** Reads figures from the native library. */
+    public static JsonNode parseJson(String json) {
+        try {
+            return new ObjectMapper().readTree(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Replaces a file's text, or leaves the file as it was. */

@@ -4,8 +4,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The stack that made something, innermost frame first, and the label that its thread had. */
 final class Site {
@@ -24,6 +27,9 @@ final class Site {
 
     /** In the folded format, one parts frames and the other starts a comment. */
     private static final Pattern FOLDED_SYNTAX = Pattern.compile("[;#]");
+
+    private static final String ORANGE = "_[k]";
+    private static final String AQUA = "_[i]";
 
     private final List<StackTraceElement> frames;
     private final String label;
@@ -55,16 +61,15 @@ final class Site {
     }
 
     private int linePosition() {
-        int inDl4j = 0;
-        for (int position = 0; position < frames.size(); position++) {
-            StackTraceElement frame = frames.get(position);
-            if (isIn(DL4J, frame)) {
-                inDl4j = inDl4j == 0 ? position : inDl4j;
-            } else if (!isIn(BACKEND, frame) && !isIn(ND4J_AND_JDK, frame)) {
-                return position;
-            }
-        }
-        return inDl4j;
+        return positionOf(Site::isUsers).orElse(positionOf(frame -> isIn(DL4J, frame)).orElse(0));
+    }
+
+    private OptionalInt positionOf(Predicate<StackTraceElement> wanted) {
+        return IntStream.range(0, frames.size()).filter(position -> wanted.test(frames.get(position))).findFirst();
+    }
+
+    private static boolean isUsers(StackTraceElement frame) {
+        return !isIn(BACKEND, frame) && !isIn(ND4J_AND_JDK, frame) && !isIn(DL4J, frame);
     }
 
     String label() {
@@ -97,8 +102,11 @@ final class Site {
         return lines;
     }
 
-    /** The frames from the root, in the folded format. None ends in a bare number, which would be read as a count. */
-    String folded() {
+    /**
+     * The frames from the root, in the folded format. None ends in a bare number, which would be read as a count. If
+     * {@code coloured}, each has the mark by which inferno tells the user's code from the libraries'.
+     */
+    String folded(boolean coloured) {
         List<String> names = new ArrayList<>();
         if (!label.isEmpty()) {
             names.add("op(" + label + ")");
@@ -107,7 +115,8 @@ final class Site {
             String simpleName = frame.getClassName().substring(frame.getClassName().lastIndexOf('.') + 1);
             String number = frame.getLineNumber() < 0 ? "?" : Integer.toString(frame.getLineNumber());
             String name = simpleName + "." + frame.getMethodName() + ":" + number;
-            names.add(frame.equals(UNKNOWN) ? "(other lines)" : name);
+            String colour = isUsers(frame) ? ORANGE : AQUA;
+            names.add((frame.equals(UNKNOWN) ? "(other lines)" : name) + (coloured ? colour : ""));
         }
         Collections.reverse(names);
         names.replaceAll(name -> Reports.escape(FOLDED_SYNTAX, Reports.printable(name)));

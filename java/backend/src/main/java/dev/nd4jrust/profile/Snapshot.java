@@ -94,8 +94,12 @@ public final class Snapshot {
 
     /** Returns the stacks that hold bytes in the folded format, which flame graph tools read. */
     public String folded() {
+        return folded(false);
+    }
+
+    private String folded(boolean coloured) {
         Map<String, Long> stacks = new TreeMap<>();
-        tallies.forEach((site, tally) -> stacks.merge(site.folded(), tally.bytes, Long::sum));
+        tallies.forEach((site, tally) -> stacks.merge(site.folded(coloured), tally.bytes, Long::sum));
         return stacks.entrySet().stream()
                 .filter(stack -> stack.getValue() > 0)
                 .map(stack -> stack.getKey() + " " + stack.getValue() + "\n")
@@ -105,7 +109,7 @@ public final class Snapshot {
     /** Draws the stacks that hold bytes, or have gained them, as an SVG flame graph. A failure leaves the old file. */
     public void writeFlameGraph(Path file) throws IOException {
         RustLibrary.load();
-        byte[] svg = RustProfile.flameGraph(describe(total()), folded());
+        byte[] svg = RustProfile.flameGraph(describe(total()), folded(true));
         Reports.replace(file, draft -> Files.write(draft, svg));
     }
 

@@ -1,6 +1,6 @@
 package org.nd4j.nativeblas;
 
-import dev.nd4jrust.nativeops.GraphCalls;
+import dev.nd4jrust.nativeops.DiagnosticCalls;
 import dev.nd4jrust.nativeops.OldHalfCalls;
 
 /**
@@ -9,7 +9,7 @@ import dev.nd4jrust.nativeops.OldHalfCalls;
  * <p>A method that fails returns null, zero or its failing status, and leaves the reason for {@link #lastErrorCode} and
  * {@link #lastErrorMessage}. The methods are in a chain of superclasses, a subject each.
  */
-public final class Nd4jCpu extends GraphCalls {
+public final class Nd4jCpu extends DiagnosticCalls {
     /** Loads the native library. */
     public Nd4jCpu() {
         RustLibrary.load();

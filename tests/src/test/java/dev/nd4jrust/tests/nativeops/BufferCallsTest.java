@@ -6,8 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.nd4jrust.memory.Gpus;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 import java.nio.LongBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -114,17 +112,11 @@ final class BufferCallsTest extends OnNativeOps {
 
     @Test
     void aBufferIsPrinted() {
-        PrintStream standard = System.out;
-        ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        System.setOut(new PrintStream(printed, true));
-        try {
+        String printed = Printed.by(() -> {
             OPS.printDeviceBuffer(buffer(floats(1.5f, 2)));
             OPS.printDeviceBuffer(buffer(Nd4j.createFromArray(1, 2, 3)), 1);
-        } finally {
-            System.setOut(standard);
-        }
-        assertEquals(List.of("FLOAT [1.5, 2.0]", "INT [2, 3]"), printed.toString().lines()
-                .collect(Collectors.toList()));
+        });
+        assertEquals(List.of("FLOAT [1.5, 2.0]", "INT [2, 3]"), printed.lines().collect(Collectors.toList()));
     }
 
     @Test

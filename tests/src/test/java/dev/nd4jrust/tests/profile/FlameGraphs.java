@@ -11,12 +11,12 @@ import org.w3c.dom.NodeList;
 import org.xml.sax.SAXException;
 
 /** Reads flame graphs with a strict XML parser. */
-final class FlameGraphs {
+public final class FlameGraphs {
     private FlameGraphs() {
     }
 
     /** The text of each element with this tag. A box's {@code title} is its frame, bytes and share. */
-    static List<String> texts(Path svg, String tag) throws IOException {
+    public static List<String> texts(Path svg, String tag) throws IOException {
         try {
             DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultInstance();
             factory.setFeature("http://apache.org/xml/features/nonvalidating/load-external-dtd", false);

@@ -53,7 +53,7 @@ final class KokkosToolTest {
                 Nd4j.exec(new CumSum(x, false, false, 0));
             }));
             Region.run("copy", () -> Nd4j.create(DataType.DOUBLE, 3001).assign(x).close());
-            Region.run("", () -> Region.run("one\npop\0", () -> {}));
+            Region.run("", () -> Region.run("one\npop\0\"", () -> {}));
             try {
                 INDArray wrongOutput = Nd4j.create(7);
                 Nd4j.exec(DynamicCustomOp.builder("subtract").addInputs(x, x).addOutputs(wrongOutput).build());
@@ -140,7 +140,7 @@ final class KokkosToolTest {
 
     @Test
     void namesAreNeverEmptyAndStayOnOneLine() {
-        assertHasRun(List.of("push (unnamed)", "push one\uFFFDpop\uFFFD", "pop", "pop"), matching("push.*|pop"));
+        assertHasRun(List.of("push (unnamed)", "push one\uFFFDpop\uFFFD\uFFFD", "pop", "pop"), matching("push.*|pop"));
     }
 
     @Test
