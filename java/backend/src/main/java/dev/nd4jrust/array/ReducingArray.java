@@ -17,6 +17,7 @@ public abstract class ReducingArray extends ArithmeticArray {
     private static final long serialVersionUID = 1;
 
     private static final NativeOp SUM = OpFamily.REDUCE_SAME.op(0);
+    private static final NativeOp RUNNING_SUM = NativeOp.named("cumsum");
     private static final NativeOp MAX = OpFamily.REDUCE_SAME.op(1);
     private static final NativeOp MIN = OpFamily.REDUCE_SAME.op(2);
     private static final NativeOp PRODUCT = OpFamily.REDUCE_SAME.op(3);
@@ -163,6 +164,22 @@ public abstract class ReducingArray extends ArithmeticArray {
             return super.equalsWithEps(other, eps);
         }
         return reduceAll(start(DIFFERS, (INDArray) other).reals(0, 0, eps), realType()) < 0.5;
+    }
+
+    /** nd4j-api's sums in doubles, and miscounts the vectors of a shape that has an axis of length 1. */
+    @Override
+    public final INDArray cumsumi(int dimension) {
+        validateNumericalArray("cumsumi", true);
+        if (isScalar() || isEmpty()) {
+            return this;
+        }
+        if (dimension == Integer.MAX_VALUE && !isVector()) {
+            return ravel().cumsumi(0);
+        }
+        // The sum is inclusive and runs forwards. Without an axis it runs through all the elements.
+        OpCall call = RUNNING_SUM.call().in(this).ints(0, 0);
+        (isVector() ? call : call.ints(dimension)).out(this).run();
+        return this;
     }
 
     /** Tells whether this array is plain, and another has its type and shape. */

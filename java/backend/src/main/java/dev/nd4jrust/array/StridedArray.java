@@ -56,8 +56,28 @@ public abstract class StridedArray extends BufferedArray {
         if (!Selection.fits(this, indices)) {
             return super.put(indices, value);
         }
+        PutChecks.requireListsInRange(this, indices);
         Selection.fill(this, indices, value);
         return this;
+    }
+
+    @Override
+    public final INDArray put(INDArrayIndex[] indices, INDArray values) {
+        PutChecks.requireListsInRange(this, indices);
+        PutChecks.requireSlicesForLists(indices, values);
+        return super.put(indices, values);
+    }
+
+    @Override
+    public final INDArray put(INDArray indices, INDArray values) {
+        PutChecks.requireInRange(this, indices, values);
+        return super.put(indices, values);
+    }
+
+    /** nd4j-api fills a vector one element at a time, and a BOOL element would refuse a number half-way. */
+    @Override
+    public final INDArray putSlice(int position, INDArray values) {
+        return super.putSlice(position, isB() ? values.castTo(DataType.BOOL) : values);
     }
 
     @Override

@@ -122,7 +122,8 @@ final class LimitsTest {
             ByteArrayOutputStream stream = new ByteArrayOutputStream();
             Nd4j.write(stream, Nd4j.ones(DataType.FLOAT, 2, 3));
             byte[] whole = stream.toByteArray();
-            assertRefused(() -> Nd4j.read(new ByteArrayInputStream(whole, 0, whole.length - 1)), "6 FLOAT", "truncated");
+            ByteArrayInputStream cut = new ByteArrayInputStream(whole, 0, whole.length - 1);
+            assertRefused(() -> Nd4j.read(cut), "6 FLOAT", "truncated");
         }
 
         private INDArray read(byte[] bytes) throws IOException {
