@@ -344,8 +344,11 @@ EXPORT cuMemGetInfo_v2(size_t* free, size_t* total) {
     });
 }
 
-EXPORT cuMemAllocAsync(uintptr_t* address, size_t bytes, Device* stream) {
+EXPORT cuMemAllocFromPoolAsync(uintptr_t* address, size_t bytes, Device* pool, Device* stream) {
     return in_context(stream, [&] {
+        if (pool != stream) {
+            return refuse(INVALID_VALUE, "the pool is another device's");
+        }
         if (bytes == 0) {
             return refuse(INVALID_VALUE, "an allocation of no bytes");
         }
@@ -406,6 +409,10 @@ EXPORT cuModuleLoadData(Module** module, const char* ptx) {
         size_t target = number_after(ptx, ".target sm_");
         if (target == 0 || target > capability() || std::strstr(ptx, ".version 8.0\n") == nullptr) {
             return refuse(INVALID_PTX, "a module is not PTX 8.0 for this device");
+        }
+        // A real driver puts the code in the device's memory.
+        if (current->memory.used == current->memory.capacity) {
+            return OUT_OF_MEMORY;
         }
         *module = new Module{current, ptx};
         return SUCCESS;

@@ -20,7 +20,7 @@ int cuDevicePrimaryCtxRetain(void**, int);
 int cuCtxSetCurrent(void*);
 int cuStreamCreate(void**, unsigned);
 int cuStreamSynchronize(void*);
-int cuMemAllocAsync(u32**, size_t, void*);
+int cuMemAllocFromPoolAsync(u32**, size_t, void*, void*);
 int cuMemFreeAsync(u32*, void*);
 int cuMemcpyDtoHAsync_v2(void*, const u32*, size_t, void*);
 int cuModuleLoadData(void**, const char*);
@@ -115,7 +115,7 @@ struct Program {
     Outcome run() {
         demand(cuInit(0));
         bind(0);
-        demand(cuMemAllocAsync(&data, COUNT * sizeof(u32), stream));
+        demand(cuMemAllocFromPoolAsync(&data, COUNT * sizeof(u32), stream, stream));
         before_launch(*this);
         std::string name = name_in_ptx.empty() ? kernel : name_in_ptx;
         std::string ptx = ".version 8.0\n.target sm_75\n.entry " + name + "(.param .b8 " + name + "_param_0[" +
@@ -196,7 +196,9 @@ const Case CASES[] = {
     {"a thread without a context", REFUSED,
      first([](Program& program) { std::thread([&] { demand(cuStreamSynchronize(program.stream)); }).join(); })},
     {"more memory than there is", REFUSED,
-     first([](Program& program) { demand(cuMemAllocAsync(&program.data, 1 << 20, program.stream)); })},
+     first([](Program& program) {
+         demand(cuMemAllocFromPoolAsync(&program.data, 1 << 20, program.stream, program.stream));
+     })},
 };
 
 } // namespace

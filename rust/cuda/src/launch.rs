@@ -61,13 +61,14 @@ impl<P> Kernel<P> {
 
     /// The device must be bound.
     #[cold]
-    fn load(&self, ordinal: usize) -> Result<Handle<sys::CUfunc_st>> {
+    fn load(&self, cuda: &Cuda) -> Result<Handle<sys::CUfunc_st>> {
         let doing = &format!("loading kernel {:?}", self.name);
         // SAFETY: the PTX and the name end with a zero byte, and each query stores its value.
         unsafe {
-            let load = || query(doing, |module| sys::cuModuleLoadData(module, self.module.ptx.as_ptr().cast()));
-            let module = self.module.loaded[ordinal].get_or_try_init(|| load().map(Handle))?;
-            query(doing, |function| sys::cuModuleGetFunction(function, module.0, self.name.as_ptr())).map(Handle)
+            let load = |module| cuda.with_room(|| sys::cuModuleLoadData(module, self.module.ptx.as_ptr().cast()));
+            let module = self.module.loaded[cuda.ordinal].get_or_try_init(|| query(doing, load).map(Handle))?;
+            let find = |function| cuda.with_room(|| sys::cuModuleGetFunction(function, module.0, self.name.as_ptr()));
+            query(doing, find).map(Handle)
         }
     }
 }
@@ -112,7 +113,7 @@ impl Cuda {
             return Err(Error::Unsupported(message));
         }
         let stream = self.bind()?;
-        let function = kernel.functions[self.ordinal].get_or_try_init(|| kernel.load(self.ordinal))?.0;
+        let function = kernel.functions[self.ordinal].get_or_try_init(|| kernel.load(self))?.0;
         let size = size_of::<P>();
         let mut extra: [*const c_void; 5] = [
             ptr::without_provenance(BUFFER_POINTER),
@@ -124,7 +125,9 @@ impl Cuda {
         let [x, y, z] = grid.blocks.map(|blocks| blocks as u32);
         let (threads, shared, extra) = (grid.threads as u32, grid.shared_bytes as u32, extra.as_mut_ptr().cast());
         // SAFETY: the driver copies the parameters before it returns, and the caller answers for what they name.
-        match unsafe { sys::cuLaunchKernel(function, x, y, z, threads, 1, 1, shared, stream, ptr::null_mut(), extra) } {
+        let launch =
+            || unsafe { sys::cuLaunchKernel(function, x, y, z, threads, 1, 1, shared, stream, ptr::null_mut(), extra) };
+        match self.with_room(launch) {
             sys::CUresult::CUDA_SUCCESS => Ok(()),
             status => check(&format!("launching kernel {:?} on {grid:?}", kernel.name), status),
         }

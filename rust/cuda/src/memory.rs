@@ -98,10 +98,23 @@ impl Cuda {
         })
     }
 
+    /// Makes a call for which the driver itself may need memory, as it does to load or first launch a kernel. Dropped
+    /// arrays may have filled the device, so a refusal is treated as an allocation's is.
+    #[inline]
+    pub(crate) fn with_room(&self, mut call: impl FnMut() -> CUresult) -> CUresult {
+        const FULL: CUresult = CUresult::CUDA_ERROR_OUT_OF_MEMORY;
+        match call() {
+            FULL => reclaim::retry(0, || self.trim().map(|()| Some(call()).filter(|&status| status != FULL)))
+                .unwrap_or(FULL),
+            status => status,
+        }
+    }
+
     fn take_from_pool(&self, size: usize) -> Result<Option<usize>> {
         let mut address = 0;
-        // SAFETY: the pointer is to our own variable.
-        match unsafe { sys::cuMemAllocAsync(&mut address, size, self.bind()?) } {
+        // SAFETY: the pointer is to our own variable. The pool is named, since another library may have made its own
+        // the device's current one, and a default pool is never destroyed.
+        match unsafe { sys::cuMemAllocFromPoolAsync(&mut address, size, self.allocator.pool.0, self.bind()?) } {
             CUresult::CUDA_ERROR_OUT_OF_MEMORY => Ok(None),
             status => check("allocating", status).map(|()| Some(address as usize)),
         }

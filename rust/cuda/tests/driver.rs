@@ -11,7 +11,7 @@ use nd4j_core::{DType, Device, Error, Reduction, ScanOrder, Scanned};
 use nd4j_cuda::{Cuda, Transfers};
 use nd4j_tensor::{Tensor, map};
 
-const DEVICES: usize = 5;
+const DEVICES: usize = 6;
 const MEMORY: usize = 16 << 20;
 
 fn standin() -> &'static Path {
@@ -62,13 +62,16 @@ fn only_downloads_and_ops_that_can_fail_wait() {
     map([&x], |[x]| x / x).unwrap();
     assert!(finished_jobs() > 0);
     assert_eq!(sums.to_vec::<i32>().unwrap(), [28, 10]);
-    assert_eq!(cuda.transfers(), Transfers { uploads: 1, uploaded_bytes: 24, downloads: 1, downloaded_bytes: 8 });
+    // One download is the answer to whether a divisor is zero.
+    assert_eq!(cuda.transfers(), Transfers { uploads: 1, uploaded_bytes: 24, downloads: 2, downloaded_bytes: 16 });
 }
 
 #[test]
 fn memory_runs_out_with_an_error_and_comes_back() {
     let cuda = device(1);
     let allocate = |bytes: usize| Tensor::uninitialised(cuda, DType::U8, &[bytes]);
+    // The kernel is loaded while there is room for it.
+    allocate(1024).unwrap().fill(1i64).unwrap();
     let small: Vec<_> = (0..24).map(|_| allocate(MEMORY / 32).unwrap()).collect();
     assert_eq!(cuda.memory().unwrap().free, MEMORY / 4);
     assert!(matches!(allocate(MEMORY / 2), Err(Error::OutOfMemory { bytes }) if bytes == MEMORY / 2));
@@ -78,6 +81,15 @@ fn memory_runs_out_with_an_error_and_comes_back() {
     allocate(MEMORY).unwrap().fill(1i64).unwrap();
     let memory = cuda.memory().unwrap();
     assert_eq!((memory.free, memory.total), (MEMORY, MEMORY));
+}
+
+#[test]
+fn kept_blocks_make_way_for_a_kernel() {
+    let allocate = || Tensor::uninitialised(device(5), DType::U8, &[MEMORY / 32]).unwrap();
+    let x = allocate();
+    drop((1..32).map(|_| allocate()).collect::<Vec<_>>());
+    x.fill(7i64).unwrap();
+    assert_eq!(x.to_vec::<u8>().unwrap()[9], 7);
 }
 
 #[test]
@@ -103,5 +115,5 @@ fn a_device_that_is_not_there_is_named() {
     standin();
     assert_eq!(nd4j_cuda::device_count().unwrap(), DEVICES);
     let error = nd4j_cuda::device(DEVICES).err().unwrap();
-    assert_eq!(error.to_string(), "there is no CUDA device 5: the driver has 5, from 0");
+    assert_eq!(error.to_string(), "there is no CUDA device 6: the driver has 6, from 0");
 }

@@ -130,7 +130,9 @@ pub(super) fn gemm(
     };
     match status {
         Status::CUBLAS_STATUS_SUCCESS => Ok(true),
-        Status::CUBLAS_STATUS_NOT_SUPPORTED | Status::CUBLAS_STATUS_ARCH_MISMATCH => Ok(false),
+        Status::CUBLAS_STATUS_NOT_SUPPORTED
+        | Status::CUBLAS_STATUS_ARCH_MISMATCH
+        | Status::CUBLAS_STATUS_ALLOC_FAILED => Ok(false),
         _ => Err(Error::Device(format!("cuBLAS failed while multiplying matrices: {status:?}"))),
     }
 }

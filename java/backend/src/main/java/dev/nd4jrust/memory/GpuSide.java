@@ -9,42 +9,24 @@ public final class GpuSide {
 
     /** Makes a GPU's copy current, and returns the address there of the first element of the buffer's root. */
     public static long address(RustBuffer buffer, int gpu) {
-        Residency residency = buffer.residency();
-        residency.lock.lock();
-        try {
-            return residency.updateGpu(gpu, 0, residency.bytes());
-        } finally {
-            residency.lock.unlock();
-        }
+        return RustAffinityManager.ask(buffer, residency -> residency.updateGpu(gpu, 0, residency.bytes()), 0L);
     }
 
     /** Notes that the copy on this thread's GPU is the current one. Does nothing if ops run on the CPU. */
     public static void writtenOnGpu(RustBuffer buffer) {
-        if (Gpus.IN_USE) {
-            Residency residency = buffer.residency();
-            residency.lock.lock();
-            try {
-                residency.overwriteOnGpu(Gpus.current(), 0, residency.bytes());
-                residency.wroteOnGpu(Gpus.current(), 0, residency.bytes());
-            } finally {
-                residency.lock.unlock();
-            }
-        }
+        RustAffinityManager.tell(buffer, residency -> {
+            residency.overwriteOnGpu(Gpus.current(), 0, residency.bytes());
+            residency.wroteOnGpu(Gpus.current(), 0, residency.bytes());
+        });
     }
 
     /** Notes that the host's copy may be read or written at any time from now on. */
     public static void sharedWithHost(RustBuffer buffer) {
-        if (Gpus.IN_USE) {
-            buffer.residency().escape();
-        }
+        RustAffinityManager.tell(buffer, Residency::escape);
     }
 
     /** Notes that the host's copy is the current one. */
     public static void writtenOnHost(RustBuffer buffer) {
-        if (Gpus.IN_USE) {
-            Residency residency = buffer.residency();
-            residency.beginWrite(0, residency.bytes());
-            residency.endWrite();
-        }
+        RustAffinityManager.tell(buffer, residency -> residency.overwriteOnHost(0, residency.bytes()));
     }
 }

@@ -120,7 +120,7 @@ public final class RustAffinityManager extends BasicAffinityManager {
         return array == null || array.isEmpty() ? null : array.data();
     }
 
-    private static void tell(DataBuffer buffer, Consumer<Residency> action) {
+    static void tell(DataBuffer buffer, Consumer<Residency> action) {
         ask(buffer, residency -> {
             action.accept(residency);
             return null;
@@ -128,7 +128,7 @@ public final class RustAffinityManager extends BasicAffinityManager {
     }
 
     /** Strings, compressed data and everything on the CPU have no residency, and get {@code otherwise}. */
-    private static <T> T ask(DataBuffer buffer, Function<Residency, T> question, T otherwise) {
+    static <T> T ask(DataBuffer buffer, Function<Residency, T> question, T otherwise) {
         if (!Gpus.IN_USE || !(buffer instanceof RustBuffer)) {
             return otherwise;
         }

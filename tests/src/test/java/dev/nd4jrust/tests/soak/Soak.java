@@ -23,10 +23,11 @@ public final class Soak {
     private static final int THREADS = 16;
     private static final int REPORTS = 30;
     private static final int MOST_MILLIS_BETWEEN_COLLECTIONS = 1000;
+    private static final int COLLECTIONS_PER_SAMPLE = 4;
     private static final Duration HANG = Duration.ofMinutes(5);
 
     /** A shorter run is all warm-up: the compiler and the allocators are still growing. */
-    private static final Duration SETTLED = Duration.ofMinutes(4);
+    private static final Duration SETTLED = Duration.ofMinutes(10);
 
     private static final long MOST_GROWTH_MEGABYTES = 64;
     private static final long MOST_LEFT_MEGABYTES = 16;
@@ -37,7 +38,8 @@ public final class Soak {
     private final List<FutureTask<Void>> workers = new ArrayList<>();
     private final AtomicLongArray rounds = new AtomicLongArray(THREADS);
     private final AtomicLongArray lastProgress = new AtomicLongArray(THREADS);
-    private final List<Long> residentMegabytes = new ArrayList<>();
+    private final List<Long> samples = new ArrayList<>();
+    private long peakMegabytes;
     private volatile boolean stopping;
 
     private Soak() {
@@ -68,8 +70,8 @@ public final class Soak {
         checks.require(left <= MOST_LEFT_MEGABYTES, left + " MB are still held off the heap");
         if (length.compareTo(SETTLED) >= 0) {
             long growth = median(3) - median(1);
-            OUTPUT.printf("Median resident memory by quarter: %d, %d, %d and %d MB%n",
-                    median(0), median(1), median(2), median(3));
+            OUTPUT.printf("Resident memory peaked at %d MB. Less the cache, by quarter: %d, %d, %d and %d MB%n",
+                    peakMegabytes, median(0), median(1), median(2), median(3));
             checks.require(growth <= MOST_GROWTH_MEGABYTES, "resident memory grew by " + growth + " MB");
         }
         OUTPUT.printf("Passed: %d rounds, %d checks, %d MB still held%n", totalRounds(), checks.count(), left);
@@ -107,9 +109,15 @@ public final class Soak {
         Random random = new Random(THREADS);
         long start = System.nanoTime();
         OUTPUT.println("seconds     rounds       checks  resident MB  off-heap MB");
-        for (int report = 1; report <= REPORTS;) {
+        for (int collections = 0, report = 1; report <= REPORTS; collections++) {
             Thread.sleep(1 + random.nextInt(MOST_MILLIS_BETWEEN_COLLECTIONS));
-            residentMegabytes.add(Footprint.residentMegabytes());
+            long resident = Footprint.residentMegabytes();
+            peakMegabytes = Math.max(peakMegabytes, resident);
+            if (collections % COLLECTIONS_PER_SAMPLE == 0) {
+                // The cache of freed blocks follows the load, within its bound, and would drown a slow leak.
+                Nd4j.getMemoryManager().purgeCaches();
+                samples.add(Footprint.residentMegabytes());
+            }
             System.gc();
             rethrowFailures();
             requireProgress();
@@ -117,8 +125,7 @@ public final class Soak {
             if (elapsed.multipliedBy(REPORTS).compareTo(length.multipliedBy(report)) >= 0) {
                 report = (int) elapsed.multipliedBy(REPORTS).dividedBy(length) + 1;
                 OUTPUT.printf("%7d %10d %12d %12d %12d%n", elapsed.toSeconds(), totalRounds(), checks.count(),
-                        residentMegabytes.get(residentMegabytes.size() - 1),
-                        Nd4j.getMemoryManager().allocatedMemory(0) >> 20);
+                        resident, Nd4j.getMemoryManager().allocatedMemory(0) >> 20);
             }
         }
     }
@@ -144,9 +151,7 @@ public final class Soak {
     }
 
     private long median(int quarter) {
-        int size = residentMegabytes.size() / 4;
-        List<Long> samples = new ArrayList<>(residentMegabytes.subList(quarter * size, (quarter + 1) * size));
-        Collections.sort(samples);
-        return samples.get(size / 2);
+        int size = samples.size() / 4;
+        return samples.subList(quarter * size, (quarter + 1) * size).stream().sorted().skip(size / 2).findFirst().get();
     }
 }

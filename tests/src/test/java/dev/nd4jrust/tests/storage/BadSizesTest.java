@@ -85,7 +85,7 @@ final class BadSizesTest {
     Stream<DynamicTest> everyMethodIsSafe() {
         return Stream.of(
                 test(DataBufferFactory.class, Nd4j::getDataBufferFactory, ".*"),
-                test(NDArrayFactory.class, Nd4j::factory, "(?!convertDataEx).*"),
+                test(NDArrayFactory.class, Nd4j::factory, ".*"),
                 test(Nd4j.class, () -> null, "(create|zeros|ones|valueArrayOf|rand|eye|linspace|tile|repeat).*"),
                 test(MemoryManager.class, Nd4j::getMemoryManager, "allocate"),
                 test(DataBuffer.class, this::buffer, ".*"),
