@@ -59,6 +59,11 @@ pub trait Device: SpatialPaths + NetworkPaths + Send + Sync {
         None
     }
 
+    /// Runs `task(0)` to `task(count - 1)` on the host, in any order, on whichever threads the device has there.
+    fn for_each_host_task(&self, count: usize, task: &(dyn Fn(usize) + Sync)) {
+        (0..count).for_each(task);
+    }
+
     /// The address of `bytes` new bytes with unspecified contents, aligned for any element.
     fn allocate(&self, bytes: usize) -> Result<usize>;
 

@@ -46,7 +46,9 @@ impl RandomState {
     }
 }
 
-/// Folds bits into `0..=most` as nd4j-native does.
+/// Folds bits into `0..=most` as nd4j-native does. They are at most `2 most + 1`.
+#[inline]
 fn fold(bits: u64, most: u64) -> u64 {
-    if bits <= most { bits } else { bits % most }
+    // The remainder of the greater ones, without a branch that would be mispredicted every other time.
+    bits - most * (u64::from(bits > most) + u64::from(bits >= 2 * most))
 }

@@ -1,6 +1,7 @@
 //! The `copy` primitive.
 
-use nd4j_core::{Result, View, operands};
+use nd4j_core::expr::{Compute, Recorder};
+use nd4j_core::{DType, Result, View, operands};
 
 use crate::pool::for_each_range;
 use crate::tile::{Tiling, move_tile};
@@ -12,6 +13,10 @@ const TILE_ELEMENTS: usize = 8192;
 const GRAIN_BYTES: usize = 64 << 10;
 
 pub(crate) fn copy(from: &View, to: &View) -> Result {
+    if is_one_conversion(from.dtype(), to.dtype()) {
+        let recorder = Recorder::new(Compute::F32);
+        return crate::map::map(&recorder.finish(&[recorder.input(0)]), &[from], &[to]);
+    }
     if from.dtype() != to.dtype() || from.generator().is_some() {
         return operands::cast(&crate::Cpu, from, to);
     }
@@ -26,4 +31,10 @@ pub(crate) fn copy(from: &View, to: &View) -> Result {
         });
         Ok(())
     })
+}
+
+/// Whether a cast to or from FLOAT gives the same without the step through DOUBLE that its other type asks for.
+#[inline]
+fn is_one_conversion(from: DType, to: DType) -> bool {
+    matches!((from, to), (DType::I32 | DType::U32 | DType::F64, DType::F32) | (DType::F32, DType::I32 | DType::I64))
 }

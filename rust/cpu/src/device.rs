@@ -12,6 +12,10 @@ impl Device for Cpu {
         format!("CPU ({}, {} threads)", simd::name(), pool::threads())
     }
 
+    fn for_each_host_task(&self, count: usize, task: &(dyn Fn(usize) + Sync)) {
+        crate::pool::for_each_task(count, task);
+    }
+
     fn allocate(&self, bytes: usize) -> Result<usize> {
         let address = memory::allocate(bytes)?;
         if let Some(watcher) = watcher() {

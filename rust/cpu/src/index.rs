@@ -8,6 +8,7 @@ use nd4j_core::{Combine, DType, Error, Loops, Result, View, operands};
 use crate::copy::copy;
 use crate::number::{Number, with_number, with_word};
 use crate::pool::{Shared, for_each_range, threads};
+use crate::simd::vectorised;
 
 /// The least number of elements that is worth a thread.
 const GRAIN: usize = 16 << 10;
@@ -79,8 +80,16 @@ fn check_range(indices: &View, length: usize) -> Result {
     let (step, mut outside) = (loops.strides(0)[0], None);
     loops.for_each_run(0..loops.count(), |at, run| {
         // SAFETY: the loops stay inside the indices.
-        let mut values = (0..run as isize).map(|k| unsafe { *start.offset(at[0] + k * step) });
-        outside = outside.or(values.find(|&index| index as u64 >= length as u64));
+        let values = |step: isize| (0..run as isize).map(move |k| unsafe { *start.offset(at[0] + k * step) });
+        // A search vectorises only if it has no early exit.
+        let all_inside = step == 1
+            && vectorised(
+                #[inline(always)]
+                || values(1).fold(0, |greatest, index| greatest.max(index as u64)) < length as u64,
+            );
+        if !all_inside {
+            outside = outside.or(values(step).find(|&index| index as u64 >= length as u64));
+        }
     });
     outside.map_or(Ok(()), |index| Err(Error::IndexOutOfRange { index, length }))
 }

@@ -15,13 +15,25 @@ pub enum Level {
     Blocks(Vec<i64>),
 }
 
-/// Hashes blocks of words, which start as far apart as there are blocks.
+/// The positions of the only words, of `length`, that count: blocks that start as far apart as there are blocks.
 ///
 /// Once one block would hold all their hashes, the first is the answer.
-pub fn hash_level(words: &[i64]) -> Level {
-    let count = words.len().div_ceil(BLOCK);
-    let block = |number: usize| polynomial(words.iter().skip(number.saturating_mul(count)).take(BLOCK).copied());
-    if count <= BLOCK { Level::Last(block(0)) } else { Level::Blocks((0..count).map(block).collect()) }
+pub fn hashed_positions(length: usize) -> Vec<i64> {
+    let count = length.div_ceil(BLOCK);
+    let starts = (0..length).step_by(count.max(1)).take(if count <= BLOCK { 1 } else { count });
+    starts.flat_map(|start| start..length.min(start + BLOCK)).map(|position| position as i64).collect()
+}
+
+/// Hashes `length` words, given those at the [`hashed_positions`].
+pub fn hash_level(length: usize, words: &[i64]) -> Level {
+    let count = length.div_ceil(BLOCK);
+    if count <= BLOCK {
+        return Level::Last(polynomial(words.iter().copied()));
+    }
+    // Only the last block that starts inside the array can be short. Those after it are empty.
+    let mut hashes: Vec<i64> = words.chunks(BLOCK).map(|block| polynomial(block.iter().copied())).collect();
+    hashes.resize(count, polynomial([]));
+    Level::Blocks(hashes)
 }
 
 /// The word that stands for a string.
@@ -35,7 +47,7 @@ mod tests {
 
     #[test]
     fn a_short_array_hashes_as_in_java() {
-        assert!(matches!(hash_level(&[]), Level::Last(1)));
-        assert!(matches!(hash_level(&[1, 2, 3]), Level::Last(30817)));
+        assert!(matches!(hash_level(0, &[]), Level::Last(1)));
+        assert!(matches!(hash_level(3, &[1, 2, 3]), Level::Last(30817)));
     }
 }

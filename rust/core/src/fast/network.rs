@@ -52,10 +52,26 @@ pub struct LstmSteps<'a> {
     pub states: &'a View,
 }
 
+/// The settings of one step of Adam.
+#[derive(Clone, Copy, Debug)]
+pub struct Adam {
+    /// Already corrected for the averages' start at 0.
+    pub rate: f64,
+    pub beta1: f64,
+    pub beta2: f64,
+    pub epsilon: f64,
+}
+
 /// Fused softmax, norms and recurrent cells, which a device may decline.
 ///
 /// `nd4j_tensor::network` defines what each computes.
 pub trait NetworkPaths {
+    /// Turns the gradient, the average of its squares and its mean into the update and the new averages, as the op
+    /// `adam_updater` does. Operands may overlap.
+    fn adam(&self, _adam: Adam, _inputs: [&View; 3], _outputs: [&View; 3]) -> Result<bool> {
+        Ok(false)
+    }
+
     /// The softmax of `x` along `axis`.
     fn softmax(&self, _form: Softmax, _x: &View, _axis: usize, _y: &View) -> Result<bool> {
         Ok(false)

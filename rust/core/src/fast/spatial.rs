@@ -59,7 +59,10 @@ impl Pooling {
     }
 }
 
-/// Fused convolution and pooling, which a device may decline. Each method overwrites its last operand.
+/// An input pixel and its weight.
+pub type Tap = (usize, f64);
+
+/// Fused convolution, pooling and resizing, which a device may decline. Each method overwrites its last operand.
 #[allow(unused_variables, reason = "the defaults decline, but the names document the operands")]
 pub trait SpatialPaths {
     /// The convolution of `input`, plus a `bias` with one element for each output channel.
@@ -93,6 +96,11 @@ pub trait SpatialPaths {
         gradient: &View,
         result: &View,
     ) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Resizes `images`, `[batch, height, width, channels]`, given the taps of each of the output's rows and columns.
+    fn resample(&self, images: &View, rows: &[Vec<Tap>], columns: &[Vec<Tap>], output: &View) -> Result<bool> {
         Ok(false)
     }
 

@@ -2,6 +2,7 @@
 //!
 //! The order of every sum depends on shapes and strides alone, never on the threads.
 
+mod adam;
 mod batch_norm;
 mod block;
 mod lanes;
@@ -9,7 +10,7 @@ mod layer_norm;
 mod lstm;
 mod softmax;
 
-use nd4j_core::fast::{ChannelAffine, LayerNorm, LstmSteps, NetworkPaths, Softmax};
+use nd4j_core::fast::{Adam, ChannelAffine, LayerNorm, LstmSteps, NetworkPaths, Softmax};
 use nd4j_core::{DType, Result, View};
 
 use crate::Cpu;
@@ -26,6 +27,10 @@ macro_rules! on_floats {
 }
 
 impl NetworkPaths for Cpu {
+    fn adam(&self, adam: Adam, inputs: [&View; 3], outputs: [&View; 3]) -> Result<bool> {
+        on_floats!(inputs[0], adam::step(adam, inputs, outputs))
+    }
+
     fn softmax(&self, form: Softmax, x: &View, axis: usize, y: &View) -> Result<bool> {
         on_floats!(x, softmax::forward(form, x, axis, y))
     }

@@ -7,6 +7,7 @@
 
 mod axes;
 mod totals;
+mod whole;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -68,6 +69,9 @@ pub(crate) fn reduce(
     outputs: &[&View],
 ) -> Result {
     check_outputs(program, outputs)?;
+    if whole::applies(how, program, shape, inputs, outputs) {
+        return with_number!(program.compute(), T => whole::run::<T>(how, program, inputs, outputs[0]));
+    }
     let (mut kept_loops, mut reduced_loops) = reduction_loops(how, shape, inputs, outputs)?;
     if outputs[0].is_empty() {
         return Ok(());

@@ -11,11 +11,12 @@ mod depthwise;
 mod forward;
 mod planes;
 mod pooling;
+mod resample;
 #[cfg(test)]
 mod tests;
 mod winograd;
 
-use nd4j_core::fast::{Convolution, Pooling, SpatialPaths};
+use nd4j_core::fast::{Convolution, Pooling, SpatialPaths, Tap};
 use nd4j_core::{DType, Result, View, WindowAxis, ensure};
 
 use crate::Cpu;
@@ -81,6 +82,15 @@ impl SpatialPaths for Cpu {
             Kind::Depthwise => typed!(operands, depthwise::backward_weights(how.window, input, gradient, result)),
             Kind::Other => Ok(false),
         }
+    }
+
+    fn resample(&self, images: &View, rows: &[Vec<Tap>], columns: &[Vec<Tap>], output: &View) -> Result<bool> {
+        // An enlargement has most of its work along the rows, which matrix products do faster.
+        let shrinks = !output.is_empty() && output.len() < images.len();
+        if !shrinks || !images.is_row_major() || !output.is_row_major() || images.overlaps(output) {
+            return Ok(false);
+        }
+        typed!([images, output], resample::resample(images, rows, columns, output))
     }
 
     fn pool(&self, how: Pooling, window: &[WindowAxis], input: &View, output: &View) -> Result<bool> {

@@ -1,13 +1,14 @@
 //! Where the thirteen stored types meet the four compute types.
 
 use std::mem::MaybeUninit;
+use std::num::Wrapping;
+use std::ops::AddAssign;
 use std::slice;
 
-use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 use nd4j_core::{DType, Generator};
 
-use super::{MOST_ELEMENTS, Operand, Place, Tile, move_tile};
+use super::{MOST_ELEMENTS, Operand, Place, Tile, halves, move_tile};
 use crate::number::Number;
 use crate::simd::vectorised;
 
@@ -99,10 +100,11 @@ unsafe fn decode<T: Number>(dtype: DType, address: usize, values: &mut [T]) {
         #[inline(always)]
         || match dtype {
             DType::Bool => convert(stored!(u8), values, |x| T::from_bool(x != 0)),
+            DType::F16 if T::DTYPE == DType::F32 => halves::widen(stored!(f16), bytemuck::cast_slice_mut(values)),
             DType::F16 => {
                 let mut floats = [0.0; HALF_PIECE];
                 for (halves, values) in stored!(f16).chunks(HALF_PIECE).zip(values.chunks_mut(HALF_PIECE)) {
-                    halves.convert_to_f32_slice(&mut floats[..halves.len()]);
+                    halves::widen(halves, &mut floats[..halves.len()]);
                     convert(&floats, values, T::from_f32);
                 }
             }
@@ -134,11 +136,12 @@ unsafe fn encode<T: Number>(values: &[T], dtype: DType, address: usize) {
         #[inline(always)]
         || match dtype {
             DType::Bool => convert(values, stored!(u8), |x| u8::from(x != T::ZERO)),
+            DType::F16 if T::DTYPE == DType::F32 => halves::narrow(bytemuck::cast_slice(values), stored!(f16)),
             DType::F16 => {
                 let mut floats = [0.0; HALF_PIECE];
                 for (halves, values) in stored!(f16).chunks_mut(HALF_PIECE).zip(values.chunks(HALF_PIECE)) {
                     convert(values, &mut floats, T::to_f32);
-                    halves.convert_from_f32_slice(&floats[..values.len()]);
+                    halves::narrow(&floats[..values.len()], halves);
                 }
             }
             DType::BF16 => convert(values, stored!(bf16), |x| bf16::from_f32(x.to_f32())),
@@ -155,22 +158,34 @@ unsafe fn encode<T: Number>(values: &[T], dtype: DType, address: usize) {
 }
 
 fn generate<T: Number>(generator: Generator, place: Place, tile: Tile, values: &mut [T]) {
+    /// Positions count in the type that `narrow` gives.
     #[inline(always)]
-    fn each<T>(place: Place, tile: Tile, values: &mut [T], element: impl Fn(i64) -> T) {
+    fn each<T, Position: Copy>(
+        (place, tile): (Place, Tile),
+        values: &mut [T],
+        narrow: impl Fn(i64) -> Position,
+        element: impl Fn(Position) -> T,
+    ) where
+        Wrapping<Position>: AddAssign,
+    {
+        let step = Wrapping(narrow(place.column_stride as i64));
         for (row, values) in values.chunks_exact_mut(tile.columns).enumerate() {
-            let mut position = (place.start as i64).wrapping_add(row as i64 * place.row_stride as i64);
+            let mut position =
+                Wrapping(narrow((place.start as i64).wrapping_add(row as i64 * place.row_stride as i64)));
             for value in values {
-                *value = element(position);
-                position = position.wrapping_add(place.column_stride as i64);
+                *value = element(position.0);
+                position += step;
             }
         }
     }
+    // A draw depends only on the low half of its position, so twice as many fit in a vector.
+    let (at, low) = ((place, tile), |position: i64| position as u32);
     vectorised(
         #[inline(always)]
         || match generator {
-            Generator::Counter => each(place, tile, values, T::from_i64),
-            Generator::Uniform(state) => each(place, tile, values, |at| T::from_f32(state.uniform(at as u64))),
-            Generator::Bits(state) => each(place, tile, values, |at| T::from_i64(state.bits(at as u64).into())),
+            Generator::Counter => each(at, values, |position| position, T::from_i64),
+            Generator::Uniform(state) => each(at, values, low, move |k| T::from_f32(state.uniform(k.into()))),
+            Generator::Bits(state) => each(at, values, low, move |k| T::from_i64(state.bits(k.into()).into())),
         },
     );
 }

@@ -3,6 +3,7 @@
 //! Stride walking lives here and in the loop planner, so that arithmetic kernels see only dense slices of one type.
 
 mod cast;
+mod halves;
 mod movement;
 mod tiling;
 mod transpose;
@@ -123,6 +124,10 @@ impl<'a> Operand<'a> {
             (1, stride) if stride != 0 => (tile.columns, tile.rows, stride),
             _ => return,
         };
+        // Lines that lie close together are one stream, which the CPU follows by itself.
+        if stride.abs() * self.unit <= 128 {
+            return;
+        }
         for line in 0..lines as isize {
             let start = place.start.wrapping_add_signed(line * stride * self.unit);
             (start..start + length * self.unit as usize).step_by(64).for_each(crate::simd::prefetch);

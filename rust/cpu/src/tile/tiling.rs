@@ -94,6 +94,11 @@ impl<'a> Tiling<'a> {
         self.matrix
     }
 
+    /// Whether there are no loops round the matrix.
+    pub(crate) fn is_one_matrix(&self) -> bool {
+        self.outer.is_none_or(|outer| outer.count() == 1)
+    }
+
     /// The largest tile of at most `capacity` elements that suits the operands.
     #[inline]
     pub(crate) fn tile(&self, capacity: usize) -> Tile {

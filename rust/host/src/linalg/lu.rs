@@ -5,10 +5,14 @@
 use faer::linalg::matmul::matmul;
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::traits::RealField;
-use faer::{Accum, MatMut, Par};
+use faer::{Accum, MatMut, MatRef, Par};
 
-use super::{Factorise, Matrix, Triangle, triangular};
+use super::strips::vectorised;
+use super::{Factorise, Matrix, Threads, Triangle, triangular};
 use crate::Real;
+
+/// An exchange of two elements takes about as long as this many multiplications in a product.
+const EXCHANGE_WORK: usize = 32;
 
 /// The factors of a matrix whose rows have been exchanged.
 pub struct Lu<T> {
@@ -50,23 +54,23 @@ impl<T: Factorise> Lu<T> {
     }
 
     /// Overwrites `right` with the solution of a square system.
-    pub fn solve(&self, right: &mut Matrix<T>) {
+    pub fn solve(&self, right: &mut Matrix<T>, threads: Threads) {
         right.columns_mut().for_each(|column| exchange(column, &self.pivots));
-        T::solve_triangular(&self.factors, Triangle::UNIT_LOWER, right);
-        T::solve_triangular(&self.factors, Triangle::UPPER, right);
+        T::solve_triangular(&self.factors, Triangle::UNIT_LOWER, right, threads);
+        T::solve_triangular(&self.factors, Triangle::UPPER, right, threads);
     }
 }
 
-pub(super) fn factorise<T: Real + RealField>(mut matrix: Matrix<T>) -> Lu<T> {
+pub(super) fn factorise<T: Real + RealField>(mut matrix: Matrix<T>, threads: Threads) -> Lu<T> {
     let mut pivots = vec![0; matrix.rows().min(matrix.columns())];
     if !pivots.is_empty() {
-        eliminate(matrix.as_faer_mut(), &mut pivots);
+        eliminate(matrix.as_faer_mut(), &mut pivots, threads);
     }
     Lu { factors: matrix, pivots }
 }
 
 /// Eliminates as many columns as there are `pivots`, and brings any further columns up to date.
-fn eliminate<T: Real + RealField>(mut matrix: MatMut<'_, T>, pivots: &mut [usize]) {
+fn eliminate<T: Real + RealField>(mut matrix: MatMut<'_, T>, pivots: &mut [usize], threads: Threads) {
     if matrix.ncols() == 1 {
         pivots[0] = eliminate_column(column_of(matrix, 0));
         return;
@@ -74,35 +78,45 @@ fn eliminate<T: Real + RealField>(mut matrix: MatMut<'_, T>, pivots: &mut [usize
     let half = pivots.len().div_ceil(2);
     let (first, rest) = pivots.split_at_mut(half);
     let (mut left, mut right) = matrix.rb_mut().split_at_col_mut(half);
-    eliminate(left.rb_mut(), first);
-    exchange_rows(right.rb_mut(), first);
-
-    let (corner, mut beside, below, mut remainder) = matrix.split_at_mut(half, half);
-    triangular::solve(corner.rb(), Triangle::UNIT_LOWER, beside.rb_mut());
+    eliminate(left.rb_mut(), first, threads);
+    let work = left.nrows() * half;
+    threads.for_columns(right.rb_mut(), work, |_, block| bring_up_to_date(left.rb(), first, block));
     if rest.is_empty() {
         return;
     }
-    matmul(remainder.rb_mut(), Accum::Add, below.rb(), beside.rb(), T::nearest(-1.0), Par::Seq);
-    eliminate(remainder, rest);
-    exchange_rows(below, rest);
+    eliminate(right.get_mut(half.., ..), rest, threads);
+    threads.for_columns(left.get_mut(half.., ..), EXCHANGE_WORK * rest.len(), |_, block| exchange_rows(block, rest));
     rest.iter_mut().for_each(|pivot| *pivot += half);
+}
+
+/// Applies the elimination of the columns `done` to later `columns`.
+fn bring_up_to_date<T: Real + RealField>(done: MatRef<'_, T>, pivots: &[usize], mut columns: MatMut<'_, T>) {
+    exchange_rows(columns.rb_mut(), pivots);
+    let ((corner, below), (mut beside, remainder)) =
+        (done.split_at_row(pivots.len()), columns.split_at_row_mut(pivots.len()));
+    triangular::solve_alone(corner, Triangle::UNIT_LOWER, beside.rb_mut());
+    matmul(remainder, Accum::Add, below, beside.rb(), T::nearest(-1.0), Par::Seq);
 }
 
 /// Brings the first largest element to the top and divides the others by it. Gives its former row.
 fn eliminate_column<T: Real + RealField>(column: &mut [T]) -> usize {
-    let (mut pivot, mut largest) = (0, 0.0);
-    for (row, &value) in column.iter().enumerate() {
-        let magnitude = f64::abs(value.into());
-        if magnitude > largest {
-            (pivot, largest) = (row, magnitude);
-        }
-    }
-    if largest > 0.0 {
-        column.swap(0, pivot);
-        let divisor = column[0];
-        column[1..].iter_mut().for_each(|value| *value /= divisor);
-    }
-    pivot
+    vectorised(
+        #[inline(always)]
+        || {
+            // Magnitudes are ordered as their bits are, and a maximum of integers vectorises. NaN counts as 0.
+            let size = |value: T| f64::abs(value.into()).max(0.0).to_bits();
+            let largest = column.iter().fold(0, |largest, &value| largest.max(size(value)));
+            let pivot = column.iter().position(|&value| size(value) == largest).unwrap_or(0);
+            if largest > 0 {
+                column.swap(0, pivot);
+                let divisor = column[0];
+                for value in &mut column[1..] {
+                    *value /= divisor;
+                }
+            }
+            pivot
+        },
+    )
 }
 
 fn exchange_rows<T>(mut matrix: MatMut<'_, T>, pivots: &[usize]) {

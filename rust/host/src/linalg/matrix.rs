@@ -35,6 +35,11 @@ impl<T: Real> Matrix<T> {
         Ok(matrix)
     }
 
+    /// A copy, or an error if there is no room for one.
+    pub fn duplicate(&self) -> Result<Matrix<T>> {
+        Ok(Matrix::new(self.rows, self.columns, host::collected(self.values.iter().copied())?))
+    }
+
     pub fn rows(&self) -> usize {
         self.rows
     }
@@ -55,6 +60,13 @@ impl<T: Real> Matrix<T> {
     pub fn transposed(&self) -> Matrix<T> {
         let values = (0..self.rows).flat_map(|row| (0..self.columns).map(move |column| self[(row, column)]));
         Matrix::new(self.columns, self.rows, values.collect())
+    }
+
+    /// Zeros what lies above the diagonal of a square matrix.
+    pub(super) fn clear_upper_triangle(&mut self) {
+        for (index, column) in self.columns_mut().enumerate() {
+            column[..index].fill(T::zeroed());
+        }
     }
 
     pub(super) fn columns_mut(&mut self) -> impl Iterator<Item = &mut [T]> {

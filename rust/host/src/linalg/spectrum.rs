@@ -8,6 +8,7 @@ use faer::{MatMut, Par};
 use nd4j_core::{Error, Result, bail, invalid};
 
 use super::matrix::{Matrix, scratch};
+use super::{Threads, bisection};
 
 /// Which singular vectors of one side are wanted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +46,35 @@ pub struct SingularValues {
     pub right: Matrix<f64>,
 }
 
+/// The singular values alone, in descending order. `epsilon` is the precision of the data.
+pub fn singular_values(matrix: Matrix<f64>, epsilon: f64, threads: Threads) -> Result<Vec<f64>> {
+    let (shorter, longer) = (matrix.rows().min(matrix.columns()), matrix.rows().max(matrix.columns()));
+    // faer first reduces a long matrix to a triangle, which takes only matrix products.
+    if shorter < bisection::LEAST_ORDER || longer > 3 * shorter {
+        return Ok(svd(matrix, Vectors::None, Vectors::None)?.values);
+    }
+    let tall = if matrix.rows() == longer { matrix } else { matrix.transposed() };
+    rescaled(tall, |matrix| bisection::singular_values(matrix, epsilon, threads))
+}
+
+/// The values of [`symmetric_eigen`] alone. `epsilon` is the precision of the data.
+pub fn symmetric_eigenvalues(mut matrix: Matrix<f64>, epsilon: f64, threads: Threads) -> Result<Vec<f64>> {
+    if matrix.rows() < bisection::LEAST_ORDER {
+        return Ok(symmetric_eigen(matrix, false)?.0);
+    }
+    matrix.clear_upper_triangle();
+    rescaled(matrix, |matrix| bisection::eigenvalues(matrix, epsilon, threads))
+}
+
+/// Has `find` give a value for each column of the normalised matrix, and scales them back.
+fn rescaled(mut matrix: Matrix<f64>, find: impl FnOnce(Matrix<f64>) -> Result<Vec<f64>>) -> Result<Vec<f64>> {
+    let scale = normalise(&mut matrix)?;
+    if scale == 0.0 {
+        return Ok(vec![0.0; matrix.columns()]);
+    }
+    Ok(find(matrix)?.into_iter().map(|value| value * scale).collect())
+}
+
 pub fn svd(mut matrix: Matrix<f64>, left: Vectors, right: Vectors) -> Result<SingularValues> {
     let scale = normalise(&mut matrix)?;
     let (rows, columns) = (matrix.rows(), matrix.columns());
@@ -66,9 +96,7 @@ pub fn svd(mut matrix: Matrix<f64>, left: Vectors, right: Vectors) -> Result<Sin
 /// The eigenvalues, in ascending order, of the symmetric matrix with this lower triangle; and, if asked for, a column
 /// with each one's vector.
 pub fn symmetric_eigen(mut matrix: Matrix<f64>, with_vectors: bool) -> Result<(Vec<f64>, Matrix<f64>)> {
-    for (index, column) in matrix.columns_mut().enumerate() {
-        column[..index].fill(0.0);
-    }
+    matrix.clear_upper_triangle();
     let scale = normalise(&mut matrix)?;
     let order = matrix.rows();
     let mut values = vec![0.0; order];

@@ -56,7 +56,7 @@ fn assert_orthonormal(q: &Matrix<f64>) {
 fn lu_multiplies_back_and_bounds_its_multipliers() {
     for matrix in samples() {
         let (rows, columns) = (matrix.rows(), matrix.columns());
-        let lu = f64::lu(matrix.clone());
+        let lu = f64::lu(matrix.clone(), Threads::ONE);
         let inner = lu.pivots.len();
         let lower = tabulate(rows, inner, |i, j| if i > j { lu.factors[(i, j)] } else { f64::from(i == j) });
         let upper = tabulate(inner, columns, |i, j| if i <= j { lu.factors[(i, j)] } else { 0.0 });
@@ -68,16 +68,16 @@ fn lu_multiplies_back_and_bounds_its_multipliers() {
 
 #[test]
 fn lu_gives_determinants_and_solutions() {
-    assert_eq!(f64::lu(from_rows([[0.0, 2.0], [3.0, 1.0]])).determinant(), -6.0);
-    assert_eq!(f64::lu(from_rows([[0.0, 2.0], [0.0, 1.0]])).determinant(), 0.0);
-    let extremes = f64::lu(diagonal(4, 4, &[1e200, -1e200, 1e-200, 1e-200]));
+    assert_eq!(f64::lu(from_rows([[0.0, 2.0], [3.0, 1.0]]), Threads::ONE).determinant(), -6.0);
+    assert_eq!(f64::lu(from_rows([[0.0, 2.0], [0.0, 1.0]]), Threads::ONE).determinant(), 0.0);
+    let extremes = f64::lu(diagonal(4, 4, &[1e200, -1e200, 1e-200, 1e-200]), Threads::ONE);
     assert!((extremes.determinant() + 1.0).abs() < 1e-10);
     assert!(!extremes.is_singular());
-    assert!(f64::lu(from_rows([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]])).is_singular());
+    assert!(f64::lu(from_rows([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]), Threads::ONE).is_singular());
 
     let (matrix, solution) = (random(40, 40), random(40, 3));
     let mut right = product(&matrix, &solution);
-    f64::lu(matrix).solve(&mut right);
+    f64::lu(matrix, Threads::ONE).solve(&mut right, Threads::ONE);
     assert_near(&right, &solution, 1e-10);
 }
 
@@ -85,18 +85,18 @@ fn lu_gives_determinants_and_solutions() {
 fn cholesky_multiplies_back_or_names_the_failing_minor() {
     let tall = random(90, 70);
     let matrix = product(&transpose(&tall), &tall);
-    let lower = f64::cholesky(matrix.clone()).unwrap().unwrap();
+    let lower = f64::cholesky(matrix.clone(), Threads::ONE).unwrap().unwrap();
     assert_near(&product(&lower, &transpose(&lower)), &matrix, 1e-11);
-    assert_eq!(f64::cholesky(diagonal(3, 3, &[1.0, -1.0, 1.0])).unwrap(), Err(2));
+    assert_eq!(f64::cholesky(diagonal(3, 3, &[1.0, -1.0, 1.0]), Threads::ONE).unwrap(), Err(2));
     let late: Vec<f64> = (0..200).map(|index| if index == 150 { 0.0 } else { 1.0 }).collect();
-    assert_eq!(f64::cholesky(diagonal(200, 200, &late)).unwrap(), Err(151));
+    assert_eq!(f64::cholesky(diagonal(200, 200, &late), Threads::ONE).unwrap(), Err(151));
 }
 
 #[test]
 fn qr_multiplies_back() {
     for matrix in samples() {
         for inner in [matrix.rows().min(matrix.columns()), matrix.rows()] {
-            let (q, r) = f64::qr(matrix.clone(), inner).unwrap();
+            let (q, r) = f64::qr(matrix.clone(), inner, Threads::ONE).unwrap();
             assert_orthonormal(&q);
             assert_near(&product(&q, &r), &matrix, 1e-11);
             assert!((0..r.columns()).all(|column| (column + 1..inner).all(|row| r[(row, column)] == 0.0)));
@@ -110,7 +110,7 @@ fn qr_keeps_a_nearly_dependent_column_of_a_tall_matrix() {
     let matrix = tabulate(20_000, 2, |row, column| 1.0 + 0.01 * noise[(row, column)]);
     let narrow = Matrix::new(20_000, 2, matrix.values().iter().map(|&value| value as f32).collect());
     let wide = |m: Matrix<f32>| tabulate(m.rows(), m.columns(), |row, column| m[(row, column)].into());
-    let (q, r) = f32::qr(narrow, 2).unwrap();
+    let (q, r) = f32::qr(narrow, 2, Threads::ONE).unwrap();
     assert_near(&product(&wide(q), &wide(r)), &matrix, 1e-3);
 }
 
@@ -178,4 +178,46 @@ fn a_square_root_squares_back() {
     }
     assert!(square_root(diagonal(2, 2, &[1.0, -1.0]), f64::EPSILON).is_err());
     assert!(square_root(from_rows([[0.0, 1.0], [0.0, 0.0]]), f64::EPSILON).is_err());
+}
+
+#[test]
+fn factorisations_in_blocks_multiply_back() {
+    let matrix = random(300, 270);
+    let (q, r) = f64::qr(matrix.clone(), 270, Threads::ONE).unwrap();
+    assert_near(&product(&q, &r), &matrix, 1e-12);
+
+    let gram = product(&transpose(&matrix), &matrix);
+    let lower = f64::cholesky(gram.clone(), Threads::ONE).unwrap().unwrap();
+    assert_near(&product(&lower, &transpose(&lower)), &gram, 1e-11);
+    let late: Vec<f64> = (0..600).map(|index| if index == 580 { -1.0 } else { 1.0 }).collect();
+    assert_eq!(f64::cholesky(diagonal(600, 600, &late), Threads::ONE).unwrap(), Err(581));
+
+    let (square, right) = (random(270, 270), random(270, 100));
+    let mut solution = right.clone();
+    f64::lu(square.clone(), Threads::ONE).solve(&mut solution, Threads::ONE);
+    assert_near(&product(&square, &solution), &right, 1e-9);
+}
+
+#[test]
+fn bisection_finds_the_values_that_a_matrix_was_made_from() {
+    let basis = |rows, columns| f64::qr(random(rows, columns), columns, Threads::ONE).unwrap().0;
+    // Ascending, with a repeated value, a zero and a tiny one.
+    let mut values: Vec<f64> = (0..45).map(|index| f64::from(index.min(40) - 10) * 1e50).collect();
+    values[11] = 1e42;
+    let (left, right) = (basis(70, 45), basis(45, 45));
+    let scaled = product(&diagonal(45, 45, &values), &transpose(&right));
+    let check = |actual: Vec<f64>, expected: &[f64]| {
+        assert_near(&Matrix::new(45, 1, actual), &Matrix::new(45, 1, expected.to_vec()), 2e37);
+    };
+    check(symmetric_eigenvalues(product(&right, &scaled), f64::EPSILON, Threads::ONE).unwrap(), &values);
+    check(symmetric_eigenvalues(diagonal(45, 45, &values), f64::EPSILON, Threads::ONE).unwrap(), &values);
+
+    let mut sizes: Vec<f64> = values.iter().map(|value| value.abs()).collect();
+    sizes.sort_by(|first, second| second.total_cmp(first));
+    let tall = product(&left, &scaled);
+    for matrix in [transpose(&tall), tall, diagonal(45, 45, &values)] {
+        check(singular_values(matrix, f64::EPSILON, Threads::ONE).unwrap(), &sizes);
+    }
+    let identity = Matrix::identity(40, 40).unwrap();
+    assert_eq!(singular_values(identity, f64::EPSILON, Threads::ONE).unwrap(), [1.0; 40]);
 }

@@ -93,8 +93,17 @@ pub(crate) fn greater_or_equal<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
 
 /// `|x - y|`, which is 0 for equal infinities and does not wrap for integers.
 pub(crate) fn distance<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    let gap = x.max(y) - x.min(y);
-    if x.compute() == Compute::I64 { gap.lt(0).select(i64::MAX, gap) } else { x.eq(y).select(0.0, gap) }
+    match x.compute() {
+        Compute::F32 | Compute::F64 => {
+            let gap = (x - y).abs();
+            x.eq(y).select(0.0, gap)
+        }
+        Compute::U64 => x.max(y) - x.min(y),
+        Compute::I64 => {
+            let gap = x.max(y) - x.min(y);
+            gap.lt(0).select(i64::MAX, gap)
+        }
+    }
 }
 
 /// `x · 0` is 0 unless `x` is infinite or NaN. Unlike a comparison with infinity, that holds for integers too.

@@ -1,9 +1,10 @@
 //! Applying a resize's taps, an axis at a time: as a gather if they only pick, and otherwise as banded matrix products.
 
+use nd4j_core::fast::Tap;
 use nd4j_core::{host, reclaim};
 use nd4j_tensor::gemm;
 
-use super::taps::{Method, Tap};
+use super::taps::Method;
 use crate::prelude::*;
 
 /// About how many pixels of the longer side one product covers. More waste work on zeros, and fewer on calls.
@@ -20,6 +21,13 @@ pub(super) fn resample(method: Method, images: &Tensor, new_width: usize, output
 
     let dtype = output.dtype().widened();
     let source = source.cast(dtype)?;
+    if output.is_row_major() {
+        let pixels = source.reshape(images.shape())?;
+        let resized = output.reshape(&[batch, new_height, new_width, channels])?;
+        if output.device().resample(&pixels, &rows.pixels, &columns.pixels, &resized)? {
+            return Ok(());
+        }
+    }
     // A product over several pixels multiplies by zeros, which would spread an infinity or a NaN.
     let finite = source.reduce(Reduction::Sum, &[0, 1, 2])?.item::<f64>("the sum")?.is_finite();
     // Along the width, the products work on the images turned on their side, in which a column of pixels is a long row.

@@ -2,6 +2,8 @@
 //!
 //! Positions are worked out in `f32`, as in TensorFlow and nd4j-native: at a tie, their rounding picks the pixel.
 
+use nd4j_core::fast::Tap;
+
 use std::f64::consts::PI;
 
 /// Where an output pixel lies on the input's axis.
@@ -55,9 +57,6 @@ pub(super) enum Method {
         antialias: bool,
     },
 }
-
-/// An input pixel and its weight.
-pub(super) type Tap = (usize, f64);
 
 impl Method {
     /// The taps of pixel `index`, on an axis that goes from `from` pixels to `to`.

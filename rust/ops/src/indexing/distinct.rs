@@ -16,6 +16,19 @@ pub(super) const OPS: &[Op] = &[
 
 /// For each element of a vector, the position of the first one that equals it.
 fn first_occurrences(vector: &Tensor) -> Result<Tensor> {
+    /// Up to this length, one pass over all pairs costs less than the dozen passes below.
+    const ALL_PAIRS: usize = 48;
+    if (1..=ALL_PAIRS).contains(&vector.len()) {
+        let (column, firsts) = (vector.insert_axis(1)?, vector.like(DType::I64)?);
+        let own = Tensor::counter(vector.device(), column.shape())?;
+        // NaN equals nothing, not even itself, and so is its own first.
+        let matches = map_as(DType::Bool, [&column, vector], |[this, other]| this.eq(other))?;
+        let operands = [&matches, &own, &vector.coordinate(0)?];
+        reduce_into(Reduction::Min, [&firsts.insert_axis(1)?], operands, |[same, own, other]| {
+            [same.select(other, own)]
+        })?;
+        return Ok(firsts);
+    }
     let (sorted, order) = vector.sort_with_indices(0, false)?;
     let Some(steps) = vector.len().checked_sub(1) else { return Ok(order) };
     // The sort is stable, so each run of equal elements starts with the first of them.

@@ -2,7 +2,7 @@
 
 use nd4j_host::linalg::{Factorise, Lu, Matrix};
 
-use super::host::{Batch, epsilon, in_precision, read, write};
+use super::host::{Batch, epsilon, in_precision, map_batch, write};
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -17,7 +17,7 @@ pub(super) const OPS: &[Op] = &[
 /// `factors` holds U, and L without its diagonal of ones. Row `k` of L × U is row `permutation[k]` of the matrix.
 fn lu(call: &Call) -> Result<Planned> {
     fn run<T: Factorise>(matrix: &Tensor, outputs: &[Tensor]) -> Result {
-        let results: Vec<Lu<T>> = read(matrix)?.into_iter().map(T::lu).collect();
+        let results: Vec<Lu<T>> = map_batch(matrix, |_, matrix, threads| Ok(T::lu(matrix, threads)))?;
         write(&outputs[0], results.iter().map(|lu| &lu.factors))?;
         outputs[1].write(&results.iter().flat_map(Lu::permutation).map(|row| row as i64).collect::<Vec<_>>())
     }
@@ -53,10 +53,10 @@ fn logdet(call: &Call) -> Result<Planned> {
 
 fn cholesky_factors<T: Factorise>(matrix: &Tensor) -> Result<Vec<Matrix<T>>> {
     check_symmetric(matrix)?;
-    let factor = |(index, matrix)| {
-        T::cholesky(matrix)?.map_err(|order| invalid!("matrix {index} is not positive definite: see its minor {order}"))
-    };
-    read(matrix)?.into_iter().enumerate().map(factor).collect()
+    map_batch(matrix, |index, matrix, threads| {
+        let factor = T::cholesky(matrix, threads)?;
+        factor.map_err(|order| invalid!("matrix {index} is not positive definite: see its minor {order}"))
+    })
 }
 
 /// Allows for rounding, as in a product Aᵀ × A whose two triangles were summed in different orders.
@@ -87,7 +87,7 @@ fn qr(call: &Call) -> Result<Planned> {
 }
 
 fn qr_into<T: Factorise>(matrix: &Tensor, inner: usize, outputs: &[Tensor]) -> Result {
-    let results: Vec<_> = read(matrix)?.into_iter().map(|matrix| T::qr(matrix, inner)).collect::<Result<_>>()?;
+    let results = map_batch(matrix, |_, matrix, threads| T::qr(matrix, inner, threads))?;
     write(&outputs[0], results.iter().map(|(q, _)| q))?;
     write(&outputs[1], results.iter().map(|(_, r)| r))
 }
@@ -104,7 +104,7 @@ fn log_matrix_determinant(call: &Call) -> Result<Planned> {
 fn plan_determinant(call: &Call, logarithm: bool) -> Result<Planned> {
     fn run<T: Factorise>(matrix: &Tensor, logarithm: bool, output: &Tensor) -> Result {
         let measure = if logarithm { Lu::<T>::log_determinant } else { Lu::<T>::determinant };
-        output.write(&read(matrix)?.into_iter().map(|matrix| measure(&T::lu(matrix))).collect::<Vec<_>>())
+        output.write(&map_batch(matrix, |_, matrix, threads| Ok(measure(&T::lu(matrix, threads))))?)
     }
     let matrix = call.float_input(0, "matrix")?;
     let spec = Batch::square(matrix, "matrix")?.results(&[]);

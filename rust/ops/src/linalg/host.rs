@@ -2,7 +2,7 @@
 
 use nd4j_core::{host, reclaim};
 use nd4j_host::Real;
-use nd4j_host::linalg::Matrix;
+use nd4j_host::linalg::{Matrix, Threads};
 
 use crate::prelude::*;
 
@@ -55,6 +55,19 @@ pub(super) fn read<T: Real>(tensor: &Tensor) -> Result<Vec<Matrix<T>>> {
     reclaim::admit(size_of_val(&*values))?;
     let part = |index: usize| host::collected(values[index * size..][..size].iter().copied());
     host::try_collected((0..count).map(|index| Ok(Matrix::new(rows, columns, part(index)?))))
+}
+
+/// Applies `function` to the number and the elements of each matrix of a batch, on the host's threads.
+pub(super) fn map_batch<T: Real, Output: Send>(
+    tensor: &Tensor,
+    function: impl Fn(usize, Matrix<T>, Threads) -> Result<Output> + Sync,
+) -> Result<Vec<Output>> {
+    /// Setting about even the least matrix takes as long as this many multiplications in a product.
+    const OVERHEAD: usize = 16 << 10;
+    let (Batch { rows, columns, .. }, threads) = (Batch::of(tensor, "a matrix")?, Threads::of(tensor.device()));
+    let work = (rows * columns).saturating_mul(8 * rows.min(columns)).saturating_add(OVERHEAD);
+    let matrices = read(tensor)?.into_iter().enumerate().collect();
+    threads.map(matrices, work, |(index, matrix)| function(index, matrix, threads)).into_iter().collect()
 }
 
 /// The one matrix of a tensor of rank 2.

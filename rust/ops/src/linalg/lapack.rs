@@ -1,8 +1,8 @@
 //! The LAPACK routines whose conventions differ from those of the named ops. Each takes one matrix.
 
-use nd4j_host::linalg::{self, Factorise, Vectors};
+use nd4j_host::linalg::{self, Factorise, Threads, Vectors};
 
-use super::host::{Batch, in_precision, read_one, write};
+use super::host::{Batch, epsilon, in_precision, read_one, write};
 use super::spectrum::svd_into;
 use crate::prelude::*;
 
@@ -16,7 +16,7 @@ pub(super) const OPS: &[Op] = &[
 /// Step `k` exchanged row `k` with row `pivots[k] - 1`.
 fn getrf(call: &Call) -> Result<Planned> {
     fn run<T: Factorise>(matrix: &Tensor, outputs: &[Tensor]) -> Result {
-        let lu = T::lu(read_one(matrix)?);
+        let lu = T::lu(read_one(matrix)?, Threads::of(matrix.device()));
         write(&outputs[0], [&lu.factors])?;
         outputs[1].write(&lu.pivots.iter().map(|&row| row as i64 + 1).collect::<Vec<_>>())
     }
@@ -29,7 +29,7 @@ fn getrf(call: &Call) -> Result<Planned> {
 /// The Cholesky factor from, and in, one triangle. If there is none, only `failed_minor` is written, and is not 0.
 fn potrf(call: &Call) -> Result<Planned> {
     fn run<T: Factorise>(matrix: &Tensor, upper: bool, outputs: &[Tensor]) -> Result {
-        let outcome = T::cholesky(read_one(&matrix.transpose_if(upper)?)?)?;
+        let outcome = T::cholesky(read_one(&matrix.transpose_if(upper)?)?, Threads::of(matrix.device()))?;
         if let Ok(lower) = &outcome {
             write(&outputs[0].transpose_if(upper)?, [lower])?;
         }
@@ -48,9 +48,14 @@ fn syev(call: &Call) -> Result<Planned> {
     let batch = Batch::square(matrix, "matrix")?;
     let specs = [batch.results(&[batch.rows]), Spec::like(matrix)];
     call.plan_many_direct(&specs[..1 + usize::from(with_vectors)], |outputs| {
-        let (values, vectors) = linalg::symmetric_eigen(read_one(&matrix.transpose_if(upper)?)?, with_vectors)?;
+        let lower = read_one(&matrix.transpose_if(upper)?)?;
+        if !with_vectors {
+            let values = linalg::symmetric_eigenvalues(lower, epsilon(matrix.dtype()), Threads::of(call.device))?;
+            return outputs[0].write(&values);
+        }
+        let (values, vectors) = linalg::symmetric_eigen(lower, true)?;
         outputs[0].write(&values)?;
-        outputs.get(1).map_or(Ok(()), |output| write(output, [&vectors]))
+        write(&outputs[1], [&vectors])
     })
 }
 

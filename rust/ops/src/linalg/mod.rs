@@ -13,7 +13,7 @@ mod spectrum;
 use crate::prelude::*;
 
 pub(crate) const OPS: &[&[Op]] = &[
-    blas::band::OPS,
+    blas::level2::OPS,
     blas::product::OPS,
     blas::triangle::OPS,
     blas::vector::OPS,

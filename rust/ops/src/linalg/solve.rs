@@ -1,8 +1,8 @@
 //! Linear systems, inverses and least squares.
 
-use nd4j_host::linalg::{Factorise, Matrix, Triangle, Vectors};
+use nd4j_host::linalg::{Factorise, Matrix, Threads, Triangle, Vectors};
 
-use super::host::{Batch, epsilon, in_precision, read, write};
+use super::host::{Batch, epsilon, in_precision, map_batch, read, write};
 use super::spectrum::svd_into;
 use crate::prelude::*;
 
@@ -17,13 +17,14 @@ pub(super) const OPS: &[Op] = &[
 /// The x for which `matrix × x`, or with `adjoint` its transpose's product, is `right`.
 fn solve(call: &Call) -> Result<Planned> {
     fn run<T: Factorise>(matrix: &Tensor, right: &Tensor, solution: &Tensor) -> Result {
-        let mut sides = read(right)?;
-        for (index, (matrix, side)) in read(matrix)?.into_iter().zip(&mut sides).enumerate() {
-            let lu = T::lu(matrix);
+        let sides = read(right)?;
+        let solutions = map_batch(matrix, |index, matrix, threads| {
+            let (lu, mut side) = (T::lu(matrix, threads), sides[index].duplicate()?);
             ensure!(lu.factors.diagonal().all(|pivot| pivot != 0.0), "matrix {index} is singular");
-            lu.solve(side);
-        }
-        write(solution, &sides)
+            lu.solve(&mut side, threads);
+            Ok(side)
+        })?;
+        write(solution, &solutions)
     }
     let (matrix, right) = system(call)?;
     Batch::square(matrix, "matrix")?;
@@ -47,23 +48,27 @@ fn triangular_solve(call: &Call) -> Result<Planned> {
 /// `solution` may overlap the others.
 pub(super) fn solve_triangular(matrix: &Tensor, triangle: Triangle, right: &Tensor, solution: &Tensor) -> Result {
     fn run<T: Factorise>(matrix: &Tensor, triangle: Triangle, right: &Tensor, solution: &Tensor) -> Result {
-        let mut sides = read(right)?;
-        read(matrix)?.iter().zip(&mut sides).for_each(|(matrix, side)| T::solve_triangular(matrix, triangle, side));
-        write(solution, &sides)
+        let sides = read(right)?;
+        let solutions = map_batch(matrix, |index, matrix, threads| {
+            let mut side = sides[index].duplicate()?;
+            T::solve_triangular(&matrix, triangle, &mut side, threads);
+            Ok(side)
+        })?;
+        write(solution, &solutions)
     }
     in_precision!(matrix.dtype().promote(right.dtype()), run(matrix, triangle, right, solution))
 }
 
 fn matrix_inverse(call: &Call) -> Result<Planned> {
     fn run<T: Factorise>(matrix: &Tensor, output: &Tensor) -> Result {
-        let invert = |(index, matrix): (usize, Matrix<T>)| {
+        let invert = |index, matrix: Matrix<T>, threads| {
             let mut inverse = Matrix::identity(matrix.rows(), matrix.rows())?;
-            let lu = T::lu(matrix);
+            let lu = T::lu(matrix, threads);
             ensure!(!lu.is_singular(), "matrix {index} is singular, and has no inverse");
-            lu.solve(&mut inverse);
+            lu.solve(&mut inverse, threads);
             Ok(inverse)
         };
-        write(output, &read(matrix)?.into_iter().enumerate().map(invert).collect::<Result<Vec<_>>>()?)
+        write(output, &map_batch(matrix, invert)?)
     }
     let matrix = call.float_input(0, "matrix")?;
     Batch::square(matrix, "matrix")?;
@@ -103,15 +108,15 @@ fn by_normal_equations(matrix: &Tensor, right: &Tensor, l2: f64) -> Result<Optio
     let diagonal = gram.diagonal(gram.rank() - 2, gram.rank() - 1)?;
     diagonal.compute([&diagonal], |[element]| element + l2)?;
 
-    let mut sides = read(&right)?;
+    let (mut sides, threads) = (read(&right)?, Threads::of(matrix.device()));
     for (gram, side) in read::<f64>(&gram)?.into_iter().zip(&mut sides) {
         let diagonal: Vec<f64> = gram.diagonal().collect();
-        let Ok(lower) = f64::cholesky(gram)? else { return Ok(None) };
+        let Ok(lower) = f64::cholesky(gram, threads)? else { return Ok(None) };
         if lower.diagonal().zip(diagonal).any(|(root, element)| root * root < LEAST_PIVOT * element) {
             return Ok(None);
         }
-        f64::solve_triangular(&lower, Triangle::LOWER, side);
-        f64::solve_triangular(&lower.transposed(), Triangle::UPPER, side);
+        f64::solve_triangular(&lower, Triangle::LOWER, side, threads);
+        f64::solve_triangular(&lower.transposed(), Triangle::UPPER, side, threads);
     }
     let solution = right.scratch(right.shape())?;
     write(&solution, &sides)?;

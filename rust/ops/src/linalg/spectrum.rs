@@ -2,7 +2,7 @@
 
 use nd4j_host::linalg::{self, Vectors};
 
-use super::host::{Batch, epsilon, read, read_one, write};
+use super::host::{Batch, epsilon, map_batch, read_one, write};
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -35,8 +35,13 @@ pub(super) type Side<'a> = (Vectors, Option<&'a Tensor>);
 
 pub(super) fn svd_into(matrix: &Tensor, values: &Tensor, left: Side, right: Side) -> Result {
     let wanted = |(vectors, output): Side| if output.is_some() { vectors } else { Vectors::None };
-    let results = read(matrix)?.into_iter().map(|matrix| linalg::svd(matrix, wanted(left), wanted(right)));
-    let results: Vec<_> = results.collect::<Result<_>>()?;
+    if left.1.is_none() && right.1.is_none() {
+        let epsilon = epsilon(matrix.dtype());
+        return values
+            .write(&map_batch(matrix, |_, each, threads| linalg::singular_values(each, epsilon, threads))?.concat());
+    }
+    let (left_vectors, right_vectors) = (wanted(left), wanted(right));
+    let results = map_batch(matrix, |_, each, _| linalg::svd(each, left_vectors, right_vectors))?;
     values.write(&results.iter().flat_map(|result| &result.values).copied().collect::<Vec<_>>())?;
     left.1.map_or(Ok(()), |u| write(u, results.iter().map(|result| &result.left)))?;
     right.1.map_or(Ok(()), |v| write(v, results.iter().map(|result| &result.right)))
@@ -59,7 +64,7 @@ fn sqrtm(call: &Call) -> Result<Planned> {
     let matrix = call.float_input(0, "matrix")?;
     Batch::square(matrix, "matrix")?;
     call.plan(Spec::like(matrix), |root| {
-        let roots = read(matrix)?.into_iter().map(|each| linalg::square_root(each, epsilon(matrix.dtype())));
-        write(root, &roots.collect::<Result<Vec<_>>>()?)
+        let epsilon = epsilon(matrix.dtype());
+        write(root, &map_batch(matrix, |_, each, _| linalg::square_root(each, epsilon))?)
     })
 }

@@ -1,8 +1,10 @@
 //! Ops that boil elements down to bits.
 
-use nd4j_host::hash::{Level, hash_level, string_hash};
+use nd4j_core::Layout;
+use nd4j_host::hash::{Level, hash_level, hashed_positions, string_hash};
 
 use crate::prelude::*;
+use crate::shape::copying::flat;
 use crate::text::strings::read_strings;
 
 pub(super) const OPS: &[Op] =
@@ -15,13 +17,18 @@ fn hashcode(call: &Call) -> Result<Planned> {
 }
 
 fn array_hash(call: &Call, x: &Tensor) -> Result<i64> {
+    let (length, positions) = (x.len(), hashed_positions(x.len()));
+    let x = &match positions.len() == length {
+        true => x.clone(),
+        false => flat(x)?.take(&Tensor::from_slice(call.device, &[positions.len()], &positions)?, 0)?,
+    };
     let words: Vec<i64> = match x.dtype().widened() {
         DType::Utf8 => read_strings(call, x, "x")?.iter().map(|string| string_hash(string)).collect(),
         DType::F32 => x.cast(DType::F32)?.bitcast(DType::I32)?.to_vec()?,
         DType::F64 => x.bitcast(DType::I64)?.to_vec()?,
         _ => x.to_vec()?,
     };
-    match hash_level(&words) {
+    match hash_level(length, &words) {
         Level::Last(hash) => Ok(hash),
         Level::Blocks(hashes) => {
             let hashes = Tensor::from_slice(call.device, &[hashes.len()], &hashes)?;
@@ -38,13 +45,15 @@ fn compare_and_bitpack(call: &Call) -> Result<Planned> {
     let mut shape = Dims::from_slice(x.shape());
     shape[last] /= 8;
     call.plan(Spec::new(DType::U8, &shape).ordered_like(x), |bytes| {
-        let bits = match x.dtype() {
-            DType::Bool => x.clone(),
-            dtype if dtype.is_float() => map_as(DType::Bool, [x, &threshold.cast(dtype)?], |[x, limit]| x.gt(limit))?,
-            _ => map_as(DType::Bool, [x, &threshold], |[x, limit]| x.gt(limit))?,
-        };
-        let octets = bits.reshape(&[&shape[..], &[8]].concat())?;
-        let operands = [&octets, &octets.coordinate(last + 1)?.flip(last + 1)?];
-        reduce_into(Reduction::Sum, [&bytes.insert_axis(last + 1)?], operands, |[bit, place]| [bit << place])
+        /// Moves the low bit of each of a word's bytes into its top byte, the first of them highest.
+        const GATHERER: i64 = 0x8040_2010_0804_0201_u64 as i64;
+        let bits = Tensor::uninitialised(call.device, DType::Bool, x.shape())?;
+        match x.dtype() {
+            DType::Bool => bits.compute([x], |[x]| x)?,
+            dtype if dtype.is_float() => bits.compute([x, &threshold.cast(dtype)?], |[x, limit]| x.gt(limit))?,
+            _ => bits.compute([x, &threshold], |[x, limit]| x.gt(limit))?,
+        }
+        let octets = Tensor::new(call.device, bits.reinterpret(DType::I64, Layout::row_major(&shape)?)?);
+        bytes.compute([&octets], |[octet]| (octet * GATHERER) >> 56)
     })
 }

@@ -1,6 +1,8 @@
 //! Updaters that scale each parameter's step by the past sizes of its gradient.
 
-use super::step::{decayed, plan_step, settings};
+use nd4j_core::fast;
+
+use super::step::{decayed, plan_fused_step, plan_step, settings};
 use crate::prelude::*;
 
 /// The signature of an updater of Adam's kind, with these states.
@@ -102,10 +104,16 @@ impl Adam {
 
 fn adam(call: &Call) -> Result<Planned> {
     let adam = Adam::read(call, 3)?;
-    plan_step(call, |[gradient, squares, mean]| {
-        let (mean, squares) = (decayed(mean, adam.beta1, gradient), decayed(squares, adam.beta2, gradient.square()));
-        [adam.update(mean, squares), squares, mean]
-    })
+    let step = fast::Adam { rate: adam.corrected_rate(), beta1: adam.beta1, beta2: adam.beta2, epsilon: adam.epsilon };
+    plan_fused_step(
+        call,
+        |inputs, outputs| call.device.adam(step, inputs, outputs),
+        |[gradient, squares, mean]| {
+            let (mean, squares) =
+                (decayed(mean, step.beta1, gradient), decayed(squares, step.beta2, gradient.square()));
+            [normalised(mean, squares, step.rate, step.epsilon), squares, mean]
+        },
+    )
 }
 
 /// Adam with Nesterov's look ahead. As in ND4J, only the mean is corrected.

@@ -1,5 +1,7 @@
 //! What the updaters share: reading settings, and making a step in one pass.
 
+use nd4j_core::View;
+
 use crate::elementwise::formula::input_or_real;
 use crate::prelude::*;
 
@@ -21,13 +23,26 @@ pub(super) fn plan_step<const N: usize>(
     call: &Call,
     formula: impl for<'a> FnOnce([Expr<'a>; N]) -> [Expr<'a>; N],
 ) -> Result<Planned> {
+    plan_fused_step(call, |_, _| Ok(false), formula)
+}
+
+/// As [`plan_step`], but first offers the inputs and the outputs to a fast path, which may decline them.
+pub(super) fn plan_fused_step<const N: usize>(
+    call: &Call,
+    fused: impl FnOnce([&View; N], [&View; N]) -> Result<bool>,
+    formula: impl for<'a> FnOnce([Expr<'a>; N]) -> [Expr<'a>; N],
+) -> Result<Planned> {
     let gradient = call.float_input(0, "gradient")?;
     let mut inputs = [gradient; N];
     for (position, state) in inputs.iter_mut().enumerate().skip(1) {
         *state = call.float_input(position, "a state")?.expect_shape("each state", gradient.shape())?;
     }
     call.plan_many_direct(&inputs.map(Spec::like), |outputs| {
-        map_into(std::array::from_fn(|position| &outputs[position]), inputs, formula)
+        let outputs = std::array::from_fn(|position| &outputs[position]);
+        if fused(inputs.map(Tensor::view), outputs.map(Tensor::view))? {
+            return Ok(());
+        }
+        map_into(outputs, inputs, formula)
     })
 }
 

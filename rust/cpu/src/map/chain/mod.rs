@@ -6,6 +6,7 @@
 
 mod block;
 mod packed;
+mod pixels;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -138,6 +139,10 @@ impl Pass<'_, '_> {
         let mut places = [Place::dense(0, self.tile); MOST_OPERANDS];
         // What each input's room holds. A broadcast input is the same for tile after tile.
         let mut staged = [None; MOST_OPERANDS];
+        // Outer loops could step the three operands apart.
+        let are_channels =
+            |operands| self.tiling.is_one_matrix() && pixels::are_channels::<T>(operands, self.tiling.matrix());
+        let (writes_pixels, reads_pixels) = (are_channels(&operands[..outputs]), are_channels(&operands[outputs..]));
         self.tiling.for_each(self.tile, numbers, |offsets, tile| {
             // SAFETY: the tiling yields only tiles inside the views and within the rooms, and gives each task different
             // ones of the outputs. Each place has the column stride of its access, and each cursor its room.
@@ -149,13 +154,22 @@ impl Pass<'_, '_> {
                         continue;
                     }
                     places[k] = Place::dense(rooms[k], tile);
-                    if k >= outputs && staged[k].replace((offsets[k], tile)) != Some((offsets[k], tile)) {
+                    if k >= outputs
+                        && !reads_pixels
+                        && staged[k].replace((offsets[k], tile)) != Some((offsets[k], tile))
+                    {
                         load(operand, offsets[k], tile, room(k));
                     }
+                }
+                if reads_pixels {
+                    pixels::part::<T>(operands[outputs].at(offsets[outputs]).start, &rooms[outputs..], tile.len());
                 }
                 let rows = if self.joined { Tile::row(tile.len()) } else { tile };
                 let (steps, instructions) = (&self.steps.steps, self.program.instructions());
                 arch().dispatch(Rows::<T>::new(steps, instructions, cursors, &places[..operands.len()], rows));
+                if writes_pixels {
+                    return pixels::join::<T>(rooms, operands[0].at(offsets[0]).start, tile.len());
+                }
                 for k in (0..outputs).filter(|&k| self.access[k] == Access::Staged) {
                     store(room(k), &operands[k], offsets[k], tile);
                 }

@@ -1,6 +1,5 @@
 //! Symmetric and triangular matrices, of which one triangle is stored. The other is never read or written.
 
-use nd4j_core::host;
 use nd4j_host::linalg::Triangle;
 use nd4j_tensor::{gemm, product_shape};
 
@@ -13,8 +12,6 @@ pub(in crate::linalg) const OPS: &[Op] = &[
     op("rust.trmm", "a; t: alpha; b: upper, transposed, unit, on_right -> b", trmm),
     op("rust.trsm", "a; t: alpha; b: upper, transposed, unit, on_right -> b", trsm),
     op("rust.triangle", "a; b: upper, unit -> triangle", triangle),
-    op("rust.unpack_triangle", "packed; i: order; b: upper -> a", unpack),
-    op("rust.pack_triangle", "a; b: upper -> packed", pack),
 ];
 
 /// `c = alpha · a × b + beta · c` for a symmetric `a`, which may stand on the right instead.
@@ -91,37 +88,6 @@ fn copy_triangle(a: &Tensor, triangle: Triangle, output: &Tensor) -> Result {
         let kept = if triangle.upper { row.le(column) } else { row.ge(column) }.select(x, 0.0);
         if triangle.unit { row.eq(column).select(1.0, kept) } else { kept }
     })
-}
-
-/// The matrix whose triangle is `packed`, column by column.
-fn unpack(call: &Call) -> Result<Planned> {
-    let (packed, order) = (call.float_input(0, "packed")?, call.size(0, "order")?);
-    let length = packed_length(order)?;
-    ensure!(packed.len() == length, "packed must have {length} elements, but has shape {:?}", packed.shape());
-    call.plan(Spec::new(packed.dtype(), &[order, order]), |a| {
-        let flat = a.zeros(&[a.len()])?;
-        flat.put(nd4j_core::Combine::Assign, packed, &packed_positions(a, call.bool_or(0, false))?, 0)?;
-        a.assign(&flat.reshape(a.shape())?)
-    })
-}
-
-fn pack(call: &Call) -> Result<Planned> {
-    let a = square(call.float_input(0, "a")?)?;
-    call.plan(Spec::new(a.dtype(), &[packed_length(a.shape()[0])?]), |packed| {
-        a.reshape(&[a.len()])?.take_into(&packed_positions(a, call.bool_or(0, false))?, 0, packed)
-    })
-}
-
-fn packed_length(order: usize) -> Result<usize> {
-    Ok(nd4j_core::element_count(&[order, order + 1])? / 2)
-}
-
-/// The row-major position in `a` of each packed element.
-fn packed_positions(a: &Tensor, upper: bool) -> Result<Tensor> {
-    let order = a.shape()[0] as i64;
-    let in_column = |column| if upper { 0..column + 1 } else { column..order }.map(move |row| row * order + column);
-    let positions = host::collected((0..order).flat_map(in_column))?;
-    Tensor::from_slice(a.device(), &[positions.len()], &positions)
 }
 
 fn square(a: &Tensor) -> Result<&Tensor> {

@@ -97,7 +97,7 @@ fn rot(call: &Call) -> Result<Planned> {
     let (cosine, sine) = (call.real(0, "cosine")?, call.real(1, "sine")?);
     call.plan_given(|x| {
         let (x, y) = paired(x, second_output(call)?, call.size(0, "count")?)?;
-        map_into([&x, &y], [&x, &y], |[x, y]| [x * cosine + y * sine, y * cosine - x * sine])
+        map_into([&x, &y], [&x, &y], |[x, y]| [x.mul_add(cosine, y * sine), y.mul_add(cosine, x * -sine)])
     })
 }
 

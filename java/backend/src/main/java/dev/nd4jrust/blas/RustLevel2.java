@@ -1,6 +1,5 @@
 package dev.nd4jrust.blas;
 
-import static dev.nd4jrust.blas.BlasCalls.column;
 import static dev.nd4jrust.blas.BlasCalls.finish;
 import static dev.nd4jrust.blas.BlasCalls.isTransposed;
 import static dev.nd4jrust.blas.BlasCalls.isUnit;
@@ -8,6 +7,7 @@ import static dev.nd4jrust.blas.BlasCalls.isUpper;
 import static dev.nd4jrust.blas.BlasCalls.start;
 
 import dev.nd4jrust.exec.NativeOp;
+import dev.nd4jrust.exec.OpCall;
 import org.nd4j.linalg.api.blas.Level2;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
@@ -19,14 +19,15 @@ import org.nd4j.linalg.api.ndarray.INDArray;
  */
 public final class RustLevel2 implements Level2 {
     private static final NativeOp GEMV = NativeOp.named("rust.gemv");
+    private static final NativeOp GER = NativeOp.named("rust.ger");
     private static final NativeOp GBMV = NativeOp.named("rust.gbmv");
-    private static final NativeOp SBMV = NativeOp.named("rust.sbmv");
-    private static final NativeOp TBMV = NativeOp.named("rust.tbmv");
-    private static final NativeOp TBSV = NativeOp.named("rust.tbsv");
-    private static final NativeOp UNPACK = NativeOp.named("rust.unpack_triangle");
-    private static final NativeOp PACK = NativeOp.named("rust.pack_triangle");
+    private static final NativeOp SYMV = NativeOp.named("rust.symv");
+    private static final NativeOp SYR = NativeOp.named("rust.syr");
+    private static final NativeOp TRMV = NativeOp.named("rust.trmv");
+    private static final NativeOp TRSV = NativeOp.named("rust.trsv");
 
-    private final RustLevel3 matrices = new RustLevel3();
+    /** How a triangle is stored. The ops take its ordinal. */
+    private enum Storage { FULL, PACKED, BAND }
 
     @Override
     public void gemv(char order, char transpose, double alpha, INDArray a, INDArray x, double beta, INDArray y) {
@@ -38,88 +39,86 @@ public final class RustLevel2 implements Level2 {
             char order, char transpose, int below, int above, double alpha, INDArray a, INDArray x, double beta,
             INDArray y) {
         finish(start(GBMV, a, x, y).in(a).in(x).ints(below, above).reals(alpha, beta).bools(isTransposed(transpose)),
-                column(y));
+                y);
     }
 
     @Override
     public void ger(char order, double alpha, INDArray x, INDArray y, INDArray a) {
-        matrices.gemm(column(x), column(y), a, false, true, alpha, 1);
+        finish(start(GER, a, x, y).in(x).in(y).reals(alpha), a);
     }
 
     @Override
     public void sbmv(char order, char triangle, double alpha, INDArray a, INDArray x, double beta, INDArray y) {
-        finish(start(SBMV, a, x, y).in(a).in(x).reals(alpha, beta).bools(isUpper(triangle)), column(y));
+        finish(triangle(start(SYMV, a, x, y).in(a).in(x), Storage.BAND, triangle).reals(alpha, beta), y);
     }
 
     @Override
     public void spmv(char order, char triangle, double alpha, INDArray packed, INDArray x, double beta, INDArray y) {
-        symv(order, triangle, alpha, unpack(triangle, packed, x), x, beta, y);
+        finish(triangle(start(SYMV, packed, x, y).in(packed).in(x), Storage.PACKED, triangle).reals(alpha, beta), y);
     }
 
     @Override
     public void spr(char order, char triangle, double alpha, INDArray x, INDArray packed) {
-        INDArray a = unpack(triangle, packed, x);
-        matrices.syrk(order, triangle, 'N', alpha, column(x), 1, a);
-        pack(triangle, a, packed);
+        finish(triangle(start(SYR, packed, x).in(x), Storage.PACKED, triangle).reals(alpha), packed);
     }
 
     @Override
     public void spr2(char order, char triangle, double alpha, INDArray x, INDArray y, INDArray packed) {
-        INDArray a = unpack(triangle, packed, x);
-        syr2(order, triangle, alpha, x, y, a);
-        pack(triangle, a, packed);
+        finish(triangle(start(SYR, packed, x, y).in(x).in(y), Storage.PACKED, triangle).reals(alpha), packed);
     }
 
     @Override
     public void symv(char order, char triangle, double alpha, INDArray a, INDArray x, double beta, INDArray y) {
-        matrices.symm(order, 'L', triangle, alpha, a, column(x), beta, column(y));
+        finish(triangle(start(SYMV, a, x, y).in(a).in(x), Storage.FULL, triangle).reals(alpha, beta), y);
     }
 
     @Override
     public void syr(char order, char triangle, int ignored, double alpha, INDArray x, INDArray a) {
-        matrices.syrk(order, triangle, 'N', alpha, column(x), 1, a);
+        finish(triangle(start(SYR, a, x).in(x), Storage.FULL, triangle).reals(alpha), a);
     }
 
     @Override
     public void syr2(char order, char triangle, double alpha, INDArray x, INDArray y, INDArray a) {
-        matrices.syr2k(order, triangle, 'N', alpha, column(x), column(y), 1, a);
+        finish(triangle(start(SYR, a, x, y).in(x).in(y), Storage.FULL, triangle).reals(alpha), a);
     }
 
     @Override
     public void tbmv(char order, char triangle, char transpose, char diagonal, INDArray a, INDArray x) {
-        finish(start(TBMV, a, x).in(a).bools(isUpper(triangle), isTransposed(transpose), isUnit(diagonal)), column(x));
+        triangular(TRMV, Storage.BAND, triangle, transpose, diagonal, a, x);
     }
 
     @Override
     public void tbsv(char order, char triangle, char transpose, char diagonal, INDArray a, INDArray x) {
-        finish(start(TBSV, a, x).in(a).bools(isUpper(triangle), isTransposed(transpose), isUnit(diagonal)), column(x));
+        triangular(TRSV, Storage.BAND, triangle, transpose, diagonal, a, x);
     }
 
     @Override
     public void tpmv(char order, char triangle, char transpose, char diagonal, INDArray packed, INDArray x) {
-        trmv(order, triangle, transpose, diagonal, unpack(triangle, packed, x), x);
+        triangular(TRMV, Storage.PACKED, triangle, transpose, diagonal, packed, x);
     }
 
     @Override
     public void tpsv(char order, char triangle, char transpose, char diagonal, INDArray packed, INDArray x) {
-        trsv(order, triangle, transpose, diagonal, unpack(triangle, packed, x), x);
+        triangular(TRSV, Storage.PACKED, triangle, transpose, diagonal, packed, x);
     }
 
     @Override
     public void trmv(char order, char triangle, char transpose, char diagonal, INDArray a, INDArray x) {
-        matrices.trmm(order, 'L', triangle, transpose, diagonal, 1, a, column(x), null);
+        triangular(TRMV, Storage.FULL, triangle, transpose, diagonal, a, x);
     }
 
     @Override
     public void trsv(char order, char triangle, char transpose, char diagonal, INDArray a, INDArray x) {
-        matrices.trsm(order, 'L', triangle, transpose, diagonal, 1, a, column(x));
+        triangular(TRSV, Storage.FULL, triangle, transpose, diagonal, a, x);
     }
 
-    private static INDArray unpack(char triangle, INDArray packed, INDArray vector) {
-        return start(UNPACK, packed).in(packed).ints(vector.length()).bools(isUpper(triangle)).results()[0];
+    private static OpCall triangle(OpCall call, Storage storage, char triangle) {
+        return call.ints(storage.ordinal()).bools(isUpper(triangle));
     }
 
-    private static void pack(char triangle, INDArray matrix, INDArray packed) {
-        finish(PACK.call().in(matrix).bools(isUpper(triangle)), column(packed));
+    private static void triangular(
+            NativeOp op, Storage storage, char triangle, char transpose, char diagonal, INDArray a, INDArray x) {
+        OpCall call = start(op, a, x).in(a).ints(storage.ordinal());
+        finish(call.bools(isUpper(triangle), isTransposed(transpose), isUnit(diagonal)), x);
     }
 }

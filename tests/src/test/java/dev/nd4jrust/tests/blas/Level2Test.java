@@ -100,6 +100,28 @@ final class Level2Test {
         }
     }
 
+    /** The order fills many vectors, leaves a tail, and is cut into parts for threads. */
+    @Test
+    void worksOnALargeTriangle() {
+        int order = 371;
+        Values x = random(3, order, 1);
+        Form form = Form.all().filter(each -> each.toString().equals("DOUBLE C_ORDER")).findFirst().orElseThrow();
+        for (Triangular a : Triangular.all(order, order).subList(0, 2)) {
+            INDArray full = form.array(a.full());
+            INDArray packed = form.array(a.packed(a.full()));
+            Values image = product(a.symmetric(), x);
+            check(form, "symv" + a, x, image, y -> blas.symv('f', a.triangle, 1, full, form.array(x), 0, y));
+            check(form, "spmv" + a, x, image, y -> blas.spmv('f', a.triangle, 1, packed, form.array(x), 0, y));
+            check(form, "trmv" + a, x, product(a.operator(), x), y -> blas.trmv('f', a.triangle, 'N', 'N', full, y));
+
+            Values updated = sum(1, a.full(), 2, product(x, transpose(x)));
+            blas.syr('f', a.triangle, order, 2, form.array(x), full);
+            blas.spr('f', a.triangle, 2, form.array(x), packed);
+            form.assertNear("syr" + a, updated, full);
+            form.assertNear("spr" + a, a.packed(updated), packed);
+        }
+    }
+
     @Test
     void refusesShapesThatDoNotFit() {
         INDArray square = Nd4j.ones(3, 3);

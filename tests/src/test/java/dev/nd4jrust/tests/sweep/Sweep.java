@@ -64,9 +64,11 @@ public final class Sweep {
             if (subject.largeScale > 1) {
                 Timing large = time(subject, subject.largeScale);
                 report.addRatio(subject, "large", theirs.nanos(subject, subject.largeScale), large.nanos);
-                Timing larger = time(subject, largerScale(subject, small, large));
-                double ofJob = Math.pow((double) larger.elements / large.elements, subject.costExponent);
-                report.addGrowth(subject, larger.nanos / large.nanos, ofJob);
+                int scale = largerScale(subject, small, large);
+                Timing larger = time(subject, scale);
+                // A large table that does not grow would hide the growth of the rest.
+                double grown = Math.max((double) larger.elements / large.elements, (double) scale / subject.largeScale);
+                report.addGrowth(subject, larger.nanos / large.nanos, Math.pow(grown, subject.costExponent));
             }
         }
         return report;

@@ -55,6 +55,9 @@ final class ImageRecords extends Records {
             op("resize_images").in(pixels(2, 4, 6, 3).as(DataType.FLOAT), intsOf(7, 5), intScalar(1)).bools(grid[0]);
         }
         op("resize_bilinear").in(pixels(1, grow(8), grow(6), 3)).ints(grow(5), grow(9)).largeScale(32);
+        for (int channels : new int[] {1, 2, 3, 4}) {
+            op("resize_bilinear").in(pixels(2, 7, 70, channels)).ints(3, 4).bools(false, true);
+        }
         op("resize_bilinear").in(pixels(2, 2, 1)).ints(3, 3).bools(true, true).refused("align_corners");
         op("resize_bilinear").in(pixels(2, 2, 1)).ints(3, -1).refused("-1");
         op("resize_bilinear").in(realsOf(Double.POSITIVE_INFINITY, 1, 3).shaped(1, 3, 1)).ints(1, 5).bools(true)
@@ -109,7 +112,7 @@ final class ImageRecords extends Records {
     private void suppression() {
         // How many boxes survive follows no trend, and the rounding of a narrower type can change it.
         op("non_max_suppression_v3").in(pixels(grow(20), 4), pixels(grow(20))).ints(grow(10)).reals(0.3, 0.2)
-                .skip(Check.EMPTY, Check.FLOAT_TYPES).largeScale(IMAGE_SCALE);
+                .skip(Check.EMPTY, Check.FLOAT_TYPES).largeScale(IMAGE_SCALE).costExponent(2);
         op("non_max_suppression").in(pixels(grow(20), 4), pixels(grow(20))).ints(3).reals(0.3)
                 .skip(Check.EMPTY, Check.FLOAT_TYPES).largeScale(IMAGE_SCALE);
 

@@ -38,7 +38,8 @@ final class LinearAlgebraRecords extends Records {
 
     private void factors() {
         op("lu").in(dominant(grow(2), 4, 4).then(LinearAlgebraRecords::upsideDown)).largeScale(BATCH_SCALE);
-        op("lu").in(dominant(grow(3), grow(3))).ints(DataType.INT64.toInt()).largeScale(ORDER_SCALE);
+        op("lu").in(dominant(grow(3), grow(3))).ints(DataType.INT64.toInt()).largeScale(ORDER_SCALE)
+                .costExponent(1.5);
         op("lu").in(realsOf(0, 1, 0, 2).shaped(2, 2)).expect(realsOf(0, 1, 0, 2).shaped(2, 2), intsOf(0, 1));
         op("lu").in(reals(2, 3)).refused("square");
 
@@ -49,7 +50,7 @@ final class LinearAlgebraRecords extends Records {
 
         op("qr").in(reals(grow(2), 5, 3)).shapesOnly().satisfies(LinearAlgebraRecords::qr).largeScale(BATCH_SCALE);
         op("qr").in(reals(grow(4), grow(3))).bools(true).shapesOnly().satisfies(LinearAlgebraRecords::qr)
-                .largeScale(ORDER_SCALE);
+                .largeScale(ORDER_SCALE).costExponent(1.5);
         op("qr").in(reals(2, 4)).expect(reals(2, 2), reals(2, 4)).shapesOnly().satisfies(LinearAlgebraRecords::qr);
     }
 
@@ -69,7 +70,8 @@ final class LinearAlgebraRecords extends Records {
         op("matrix_inverse").in(realsOf(1, 2, 3, 4, 5, 6, 7, 8, 9).shaped(3, 3)).refused("singular");
 
         for (boolean adjoint : new boolean[] {false, true}) {
-            op("solve").in(dominant(grow(3), grow(3)), reals(grow(3), 2)).bools(adjoint).largeScale(ORDER_SCALE);
+            op("solve").in(dominant(grow(3), grow(3)), reals(grow(3), 2)).bools(adjoint).largeScale(ORDER_SCALE)
+                    .costExponent(1.5);
             for (boolean lower : new boolean[] {false, true}) {
                 op("triangular_solve").in(dominant(grow(2), 4, 4), reals(grow(2), 4, 4)).bools(lower, adjoint)
                         .largeScale(BATCH_SCALE);
@@ -112,7 +114,8 @@ final class LinearAlgebraRecords extends Records {
         op("svd").in(realsOf(0, 3, -4, 0).shaped(2, 2)).bools(false, false).ints(16).expect(realsOf(4, 3));
         op("svd").in(realsOf(1, Double.NaN).shaped(1, 2)).ints(0, 0, 16).refused("finite");
 
-        op("eig").in(reals(grow(5), grow(5))).shapesOnly().satisfies(LinearAlgebraRecords::eigenpairs).largeScale(5);
+        op("eig").in(reals(grow(5), grow(5))).shapesOnly().satisfies(LinearAlgebraRecords::eigenpairs).largeScale(5)
+                .costExponent(1.5);
 
         op("sqrtm").in(dominant(grow(2), 4, 4).then(root -> product(root, root).as(root.type())))
                 .expect(in -> in.get(0)).shapesOnly().largeScale(BATCH_SCALE)
