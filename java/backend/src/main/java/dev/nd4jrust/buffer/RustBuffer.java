@@ -1,5 +1,6 @@
 package dev.nd4jrust.buffer;
 
+import dev.nd4jrust.exec.NativeOp;
 import dev.nd4jrust.memory.GpuAccess;
 import dev.nd4jrust.memory.Gpus;
 import dev.nd4jrust.memory.RawMemory;
@@ -29,6 +30,8 @@ import org.nd4j.linalg.api.memory.pointers.PagedPointer;
 public final class RustBuffer extends BaseBuffer {
     private static final long serialVersionUID = 1;
     private static final int STREAM_CHUNK_BYTES = 1 << 16;
+    /** Up to this size a copy from Java is faster than an op, which for its part can use several threads. */
+    private static final long DIRECT_COPY_BYTES = 64 << 10;
     private static final double TOLERANCE = 1e-12;
 
     private transient Storage storage;
@@ -250,6 +253,12 @@ public final class RustBuffer extends BaseBuffer {
         }
         if (Gpus.IN_USE) {
             GpuAccess.copy(source.storage, source.offset() * source.width, storage, offset() * width, bytes);
+            return;
+        }
+        if (bytes > DIRECT_COPY_BYTES && source.dataType() == dataType() && bytes % width == 0) {
+            long[] shape = {bytes / width};
+            long[] strides = {1};
+            NativeOp.named("rust.copy").call().in(source, 0, shape, strides).out(this, 0, shape, strides).run();
             return;
         }
         Object sourcePin = source.pin();

@@ -67,6 +67,8 @@ final class ProgramWorkloads {
                         .iterate(new CollectionSentenceIterator(sentences))
                         .tokenizerFactory(new DefaultTokenizerFactory())
                         .elementsLearningAlgorithm(algorithm.get())
+                        // The parallel count of the vocabulary mostly sleeps, on any backend.
+                        .allowParallelTokenization(false)
                         .minWordFrequency(1)
                         .layerSize(100)
                         .windowSize(5)
