@@ -2,6 +2,7 @@
 
 mod constants;
 mod cuda;
+mod dnn;
 mod frame;
 pub mod guard;
 mod memory;

@@ -1,0 +1,306 @@
+package org.nd4j.nativeblas;
+
+import dev.nd4jrust.buffer.RustBuffer;
+import dev.nd4jrust.memory.GpuAccess;
+import dev.nd4jrust.memory.Gpus;
+import java.lang.ref.Reference;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.INDArray;
+
+/**
+ * One run of a call. It writes the arguments as the records that {@code rust/dnn/src/table/frame.rs} describes, and the
+ * memory that they lend as the regions of {@code rust/jni/src/dnn/regions.rs}.
+ */
+final class CudnnFrame {
+    private static final int NULL = 0;
+    private static final int INTEGERS = 1;
+    private static final int REALS = 2;
+    private static final int ARRAY = 3;
+    private static final int HOST = 4;
+    private static final int COUNT_SHIFT = 8;
+    private static final int ARRAY_WORDS = 4;
+
+    private static final int ON_DEVICE = 0;
+    private static final int SMALL_INPUT = 1;
+    private static final int JAVA_ARRAY = 2;
+    private static final int DIRECT_BUFFER = 3;
+    private static final int READ_ONLY_BUFFER = 4;
+    private static final int REGION_WORDS = 4;
+
+    /** Enough for usual calls not to grow the frame. */
+    private static final int WORDS_PER_ARGUMENT = 10;
+
+    private final CudnnCall call;
+    private final Object[] arguments;
+    private final List<Region> regions = new ArrayList<>();
+    private final GpuAccess access = Gpus.IN_USE ? new GpuAccess() : null;
+    private long[] words;
+
+    /** The first word is for the answer. */
+    private int length = 1;
+
+    private String text;
+
+    private CudnnFrame(CudnnCall call, Object[] arguments) {
+        this.call = call;
+        this.arguments = arguments;
+        words = new long[1 + WORDS_PER_ARGUMENT * arguments.length];
+    }
+
+    /** Runs a call. If it succeeds, the arrays that are given for its results hold them. */
+    static CudnnFrame run(CudnnCall call, Object[] arguments) {
+        int expected = call.kinds.length();
+        if (arguments.length != expected) {
+            throw new IllegalArgumentException(
+                    call.name + " takes " + expected + " arguments, not " + arguments.length);
+        }
+        CudnnFrame frame = new CudnnFrame(call, arguments);
+        for (int position = 0; position < expected; position++) {
+            frame.add(position, call.kinds.charAt(position), arguments[position]);
+        }
+        if (Gpus.IN_USE) {
+            int gpu = Gpus.current();
+            frame.access.run(gpu, true, () -> frame.cross(gpu));
+        } else {
+            frame.cross(-1);
+        }
+        if (frame.number() == 0) {
+            frame.deliver();
+        }
+        return frame;
+    }
+
+    /** Returns the status, or else the number that the call gives. */
+    long number() {
+        return words[0];
+    }
+
+    /** Returns why the call failed, or else the text that it gives. */
+    String text() {
+        return text;
+    }
+
+    /** Returns the address by which calls know an array's first element, on any device. */
+    static long addressOf(INDArray array) {
+        return ((RustBuffer) array.data()).operandAddress();
+    }
+
+    private void add(int position, char kind, Object value) {
+        if (value == null) {
+            begin(NULL, 0);
+        } else if (value instanceof INDArray) {
+            addArray(position, kind, (INDArray) value);
+        } else if (value instanceof Double || value instanceof Float) {
+            addNumber(REALS, Double.doubleToRawLongBits(((Number) value).doubleValue()));
+        } else if (kind == CudnnCall.MEMORY && !(value instanceof Long)) {
+            addMemory(position, value);
+        } else if (value instanceof CudnnDescriptor) {
+            CudnnDescriptor descriptor = (CudnnDescriptor) value;
+            addNumber(INTEGERS, descriptor.handle());
+            if (call.name.endsWith("Execute")) {
+                descriptor.kept().forEach(array -> lend(position, array, true));
+            }
+        } else if (value.getClass().isArray()) {
+            addList(position, value);
+        } else {
+            addNumber(INTEGERS, integerOf(position, value));
+        }
+    }
+
+    private long integerOf(int position, Object value) {
+        if (value instanceof Integer || value instanceof Long) {
+            return ((Number) value).longValue();
+        } else if (value instanceof DataType) {
+            return TensorDescriptor.codeOf((DataType) value);
+        } else if (value instanceof Enum) {
+            return ((Enum<?>) value).ordinal();
+        } else if (value instanceof Boolean) {
+            return (Boolean) value ? 1 : 0;
+        } else if (value instanceof CudnnDescriptor) {
+            return ((CudnnDescriptor) value).handle();
+        }
+        throw refusal(position, value == null ? "an array that holds null" : "a " + value.getClass().getName());
+    }
+
+    private void addNumber(int form, long word) {
+        int at = begin(form, 1);
+        words[at] = word;
+    }
+
+    private void addList(int position, Object list) {
+        boolean reals = list instanceof float[] || list instanceof double[];
+        int count = Array.getLength(list);
+        int at = begin(reals ? REALS : INTEGERS, count);
+        for (int index = 0; index < count; index++) {
+            Object element = Array.get(list, index);
+            words[at + index] = reals
+                    ? Double.doubleToRawLongBits(((Number) element).doubleValue())
+                    : integerOf(position, element);
+        }
+    }
+
+    private void addMemory(int position, Object value) {
+        if (value instanceof Integer) {
+            add(position, CudnnCall.MEMORY, ((Integer) value).doubleValue());
+        } else if (value instanceof HostMemory) {
+            addHost((HostMemory) value);
+        } else if (value instanceof Buffer) {
+            addHost(HostMemory.ofBuffer((Buffer) value, 0));
+        } else if (value instanceof Object[]) {
+            long[] addresses = Arrays.stream((Object[]) value)
+                    .mapToLong(element -> element instanceof INDArray
+                            ? bufferOf(position, (INDArray) element).operandAddress()
+                            : integerOf(position, element))
+                    .toArray();
+            addHost(HostMemory.ofArray(addresses, 0));
+        } else {
+            Object array = value.getClass().isArray() ? value : new long[] {integerOf(position, value)};
+            addHost(HostMemory.ofArray(array, 0));
+        }
+    }
+
+    private void addHost(HostMemory memory) {
+        int kind = JAVA_ARRAY;
+        if (memory.holder instanceof Buffer) {
+            kind = ((Buffer) memory.holder).isReadOnly() ? READ_ONLY_BUFFER : DIRECT_BUFFER;
+        }
+        int at = begin(HOST, 2);
+        words[at] = regions.size();
+        words[at + 1] = memory.bytes;
+        regions.add(new Region(kind, memory.holder, memory.offset, memory.bytes, null));
+    }
+
+    /** In a descriptor's place, an array gives only its type and layout. */
+    private void addArray(int position, char kind, INDArray array) {
+        long[] shape = array.shape();
+        int at = begin(ARRAY, ARRAY_WORDS + 2 * shape.length);
+        words[at] = -1;
+        if (kind != CudnnCall.HANDLE) {
+            words[at] = regions.size();
+            Region region = lend(position, array, kind != CudnnCall.SOURCE);
+            words[at + 1] = region.start;
+            words[at + 2] = region.bytes;
+        }
+        words[at + 3] = array.dataType().toInt();
+        System.arraycopy(shape, 0, words, at + ARRAY_WORDS, shape.length);
+        System.arraycopy(array.stride(), 0, words, at + ARRAY_WORDS + shape.length, shape.length);
+    }
+
+    /** Lends the memory from an array's first element to its last. */
+    private Region lend(int position, INDArray array, boolean written) {
+        RustBuffer buffer = bufferOf(position, array);
+        Object pin = buffer.pin();
+        long[] shape = array.shape();
+        long[] strides = array.stride();
+        long elements = 1;
+        for (int axis = 0; axis < shape.length; axis++) {
+            elements += (shape[axis] - 1) * Math.max(strides[axis], 0);
+        }
+        long bytes = Math.max(0, Math.min(elements * buffer.getElementSize(), buffer.operandCapacity()));
+        GpuAccess.Operand operand = Gpus.IN_USE ? buffer.addTo(access, 0, elements, written) : null;
+        Region region = new Region(ON_DEVICE, pin, buffer.operandAddress(), bytes, operand);
+        regions.add(region);
+        return region;
+    }
+
+    private RustBuffer bufferOf(int position, INDArray array) {
+        if (array.isEmpty() || !(array.data() instanceof RustBuffer)) {
+            throw refusal(position, "an array that is empty, compressed or made of strings");
+        }
+        return (RustBuffer) array.data();
+    }
+
+    private IllegalArgumentException refusal(int position, String what) {
+        return new IllegalArgumentException(call.name + " cannot take " + what + " as argument " + position);
+    }
+
+    /** Adds a record, and returns the position of the words that follow its head. */
+    private int begin(int form, int count) {
+        int at = append(1 + count);
+        words[at] = (long) count << COUNT_SHIFT | form;
+        return at + 1;
+    }
+
+    private int append(int count) {
+        int at = length;
+        length = Math.addExact(at, count);
+        if (length > words.length) {
+            words = Arrays.copyOf(words, Math.max(length, 2 * words.length));
+        }
+        return at;
+    }
+
+    private void cross(int gpu) {
+        int recordsEnd = length;
+        Object[] holders = new Object[regions.size()];
+        for (int index = 0; index < holders.length; index++) {
+            Region region = regions.get(index);
+            GpuAccess.Operand operand = region.operand;
+            int at = append(REGION_WORDS);
+            words[at] = operand != null && operand.isOnHost() ? SMALL_INPUT : region.kind;
+            words[at + 1] = region.start;
+            words[at + 2] = operand == null ? region.start : region.start + operand.displacement();
+            words[at + 3] = region.bytes;
+            holders[index] = region.holder;
+        }
+        text = RustDnn.run(call.position, gpu, words, recordsEnd, length, holders);
+        Reference.reachabilityFence(holders);
+    }
+
+    /** Copies out the results, and has a descriptor keep any arrays whose addresses it has been given. */
+    private void deliver() {
+        int at = 1;
+        for (int position = 0; position < arguments.length; position++) {
+            Object value = arguments[position];
+            char kind = call.kinds.charAt(position);
+            if (kind == CudnnCall.RESULT) {
+                storeResults(at + 1, value);
+            } else if (kind == CudnnCall.MEMORY && (value instanceof INDArray || value instanceof INDArray[])) {
+                INDArray[] arrays = value instanceof INDArray ? new INDArray[] {(INDArray) value} : (INDArray[]) value;
+                if (arguments[0] instanceof CudnnDescriptor) {
+                    ((CudnnDescriptor) arguments[0]).keep(arguments[1], arrays);
+                }
+            }
+            at += 1 + (int) (words[at] >>> COUNT_SHIFT);
+        }
+    }
+
+    private void storeResults(int at, Object place) {
+        if (place instanceof long[]) {
+            System.arraycopy(words, at, place, 0, ((long[]) place).length);
+        } else if (place instanceof int[]) {
+            Arrays.setAll((int[]) place, index -> Math.toIntExact(words[at + index]));
+        } else if (place instanceof double[]) {
+            Arrays.setAll((double[]) place, index -> Double.longBitsToDouble(words[at + index]));
+        } else if (place instanceof float[]) {
+            float[] floats = (float[]) place;
+            for (int index = 0; index < floats.length; index++) {
+                floats[index] = (float) Double.longBitsToDouble(words[at + index]);
+            }
+        }
+    }
+
+    private static final class Region {
+        final int kind;
+
+        /** An array's pin, or the Java object that is the memory. */
+        final Object holder;
+
+        final long start;
+        final long bytes;
+        final GpuAccess.Operand operand;
+
+        Region(int kind, Object holder, long start, long bytes, GpuAccess.Operand operand) {
+            this.kind = kind;
+            this.holder = holder;
+            this.start = start;
+            this.bytes = bytes;
+            this.operand = operand;
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! Pointers. Each is traced to memory of known size: an array that the caller lends, or a block from `cudaMalloc`.
+
+use std::collections::BTreeMap;
+
+use bytemuck::Pod;
+use half::{bf16, f16};
+use nd4j_core::{DType, Device, Layout, Result, element_count, ensure, invalid};
+use nd4j_tensor::Tensor;
+use parking_lot::RwLock;
+
+use crate::table::argument::{Argument, Bytes};
+use crate::table::entry::{Object, kind};
+use crate::table::frame::{Caller, Form, Reader, Record};
+use crate::tensor::descriptor::TensorDescriptor;
+
+/// The blocks from `cudaMalloc`, as bytes, by address. A call that uses one keeps it alive, even if it is freed.
+pub(crate) static BLOCKS: RwLock<BTreeMap<usize, Tensor>> = RwLock::new(BTreeMap::new());
+
+/// Device memory that a call reads.
+pub(crate) type Source<'a> = Pointer<'a, { kind::SOURCE }>;
+
+/// Device memory that a call writes.
+pub(crate) type Destination<'a> = Pointer<'a, { kind::DESTINATION }>;
+
+/// The host's memory, or whatever other arguments say that it is.
+pub(crate) type Memory<'a> = Pointer<'a, { kind::MEMORY }>;
+
+/// A pointer that is not null.
+#[derive(Clone, Copy)]
+pub(crate) struct Pointer<'a, const KIND: u8>(Target<'a>);
+
+impl<'a, const KIND: u8> Argument<'a> for Pointer<'a, KIND> {
+    type Parts<Rest> = (Object<KIND>, Rest);
+
+    fn take(reader: &mut Reader<'a>) -> Result<Self> {
+        Target::of(&reader.record()?).map(Pointer)
+    }
+}
+
+impl<'a, const KIND: u8> std::ops::Deref for Pointer<'a, KIND> {
+    type Target = Target<'a>;
+
+    fn deref(&self) -> &Target<'a> {
+        &self.0
+    }
+}
+
+/// What a pointer points to.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    pub(crate) name: &'static str,
+    caller: &'a dyn Caller,
+    place: Place<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    Address(usize),
+    Array { region: usize, address: usize, bytes: usize, dtype: DType, record: Record<'a> },
+    Host { region: usize, bytes: usize },
+}
+
+impl<'a> Target<'a> {
+    pub(crate) fn of(record: &Record<'a>) -> Result<Target<'a>> {
+        let word = |position| record.word(position) as usize;
+        let place = match (record.form, record.words.len()) {
+            (Form::Integers, 1) => Place::Address(word(0)),
+            (Form::Array, 4..) => {
+                let dtype = DType::from_code(record.word(3))?;
+                Place::Array { region: word(0), address: word(1), bytes: word(2), dtype, record: *record }
+            }
+            (Form::Host, 2) => Place::Host { region: word(0), bytes: word(1) },
+            _ => return Err(record.is_not("a pointer")),
+        };
+        Ok(Target { name: record.name, caller: record.caller, place })
+    }
+
+    /// What lies at an address that an earlier call was given.
+    pub(crate) fn at(name: &'static str, caller: &'a dyn Caller, address: usize) -> Target<'a> {
+        Target { name, caller, place: Place::Address(address) }
+    }
+
+    pub(crate) fn is_on_host(&self) -> bool {
+        matches!(self.place, Place::Host { .. })
+    }
+
+    /// The address on the device, for the caller or for a later call.
+    pub(crate) fn address(&self) -> Result<usize> {
+        match self.place {
+            Place::Address(address) | Place::Array { address, .. } => Ok(address),
+            Place::Host { .. } => Err(invalid!("{} must point to the device's memory, not the host's", self.name)),
+        }
+    }
+
+    /// Whether the memory stays valid after the call, as a block from `cudaMalloc` does while it is held.
+    pub(crate) fn outlives_call(&self) -> bool {
+        matches!(self.place, Place::Address(address) if self.caller.region_at(address).is_none())
+    }
+
+    /// The tensor that `descriptor` describes.
+    pub(crate) fn described(&self, descriptor: &TensorDescriptor) -> Result<Tensor> {
+        if descriptor.of_array && matches!(self.place, Place::Array { .. }) {
+            return self.dense(descriptor.dtype, descriptor.shape());
+        }
+        self.tensor(descriptor.dtype, descriptor.layout.clone())
+    }
+
+    /// A tensor that has no descriptor: an array of that shape, or else the start of row-major memory.
+    pub(crate) fn dense(&self, dtype: DType, shape: &[usize]) -> Result<Tensor> {
+        if let Place::Array { record, .. } = self.place {
+            let (_, own) = record.array_layout()?;
+            if own.shape() == shape {
+                return self.tensor(dtype, own);
+            }
+            self.check_dense(&own)?;
+        }
+        self.tensor(dtype, Layout::row_major(shape)?)
+    }
+
+    /// A vector of `count` weights, in a space whose size the caller states.
+    pub(crate) fn sized(&self, dtype: DType, count: usize, Bytes(size): Bytes) -> Result<Tensor> {
+        let needed = count * dtype.size();
+        ensure!(needed <= size, "{} needs {needed} bytes, but its size is given as {size}", self.name);
+        self.dense(dtype, &[count])
+    }
+
+    /// The address of an element of a dense vector.
+    pub(crate) fn element_address(&self, dtype: DType, index: usize) -> Result<usize> {
+        self.bytes(0)?;
+        Ok(self.address()? + index * dtype.size())
+    }
+
+    fn check_dense(&self, own: &Layout) -> Result {
+        let (shape, strides) = (own.shape(), own.strides());
+        ensure!(
+            own.is_row_major(),
+            "{} must be dense in C order, but has shape {shape:?} and strides {strides:?}",
+            self.name
+        );
+        Ok(())
+    }
+
+    /// The elements under `layout`, which starts at zero. An array must hold that type, or else plain bytes.
+    pub(crate) fn tensor(&self, dtype: DType, layout: Layout) -> Result<Tensor> {
+        if let Place::Array { dtype: held, .. } = self.place {
+            let fits = held == dtype || matches!(held, DType::U8 | DType::I8);
+            ensure!(fits, "{} must hold {dtype}, but holds {held}", self.name);
+        }
+        self.reinterpreted(dtype, layout)
+    }
+
+    /// The first `count` bytes, whatever they hold.
+    pub(crate) fn bytes(&self, count: usize) -> Result<Tensor> {
+        if let Place::Array { record, .. } = self.place {
+            self.check_dense(&record.array_layout()?.1)?;
+        }
+        self.reinterpreted(DType::U8, Layout::row_major(&[count])?)
+    }
+
+    fn reinterpreted(&self, dtype: DType, layout: Layout) -> Result<Tensor> {
+        let (device, address) = (self.caller.device(), self.address()?);
+        let lent = match self.place {
+            Place::Array { region, bytes, .. } => Some((region, bytes)),
+            _ => self.caller.region_at(address),
+        };
+        if let Some((region, bytes)) = lent {
+            self.check_extent(dtype, &layout, bytes)?;
+            return Ok(Tensor::new(device, self.caller.view(region, dtype, layout)?));
+        }
+        let (block, start) = self.block(address, device)?;
+        self.check_extent(dtype, &layout, block.len() - start)?;
+        ensure!(start.is_multiple_of(dtype.size()), "{} is not aligned for {dtype}", self.name);
+        let layout = Layout::new(layout.shape(), layout.strides(), (start / dtype.size()) as isize)?;
+        Ok(Tensor::new(device, block.reinterpret(dtype, layout)?))
+    }
+
+    /// The block that `address` lies in, and how far in.
+    fn block(&self, address: usize, device: &'static dyn Device) -> Result<(Tensor, usize)> {
+        let blocks = BLOCKS.read();
+        let nearest = blocks.range(..=address).next_back().map(|(start, block)| (block.clone(), address - start));
+        let found = nearest.filter(|(block, start)| *start <= block.len() && block.device().gpu() == device.gpu());
+        found.ok_or_else(|| invalid!("{} is {address:#x}, which is not allocated on this device", self.name))
+    }
+
+    fn check_extent(&self, dtype: DType, layout: &Layout, bytes: usize) -> Result {
+        let needed = if layout.is_empty() { 0 } else { span_bytes(dtype, layout) };
+        ensure!(needed <= bytes, "{} needs {needed} bytes, but has {bytes}", self.name);
+        Ok(())
+    }
+
+    /// The region of the host's memory, which must have `needed` bytes.
+    pub(crate) fn host_region(&self, needed: usize) -> Result<usize> {
+        let Place::Host { region, bytes } = self.place else {
+            return Err(invalid!("{} must point to the host's memory, not the device's", self.name));
+        };
+        ensure!(needed <= bytes, "{} needs {needed} bytes, but has {bytes}", self.name);
+        Ok(region)
+    }
+
+    /// The first `count` elements of the host's memory.
+    pub(crate) fn read<T: Pod>(&self, count: usize) -> Result<Vec<T>> {
+        let region = self.host_region(count.saturating_mul(size_of::<T>()))?;
+        let mut values = nd4j_core::host::zeroed::<T>(count)?;
+        self.caller.read(region, 0, bytemuck::cast_slice_mut(&mut values))?;
+        Ok(values)
+    }
+
+    /// The first element of the host's memory.
+    pub(crate) fn item<T: Pod>(&self) -> Result<T> {
+        Ok(self.read(1)?[0])
+    }
+
+    /// The number of type `dtype` at the start of the host's memory.
+    pub(crate) fn read_number(&self, dtype: DType) -> Result<f64> {
+        Ok(match dtype {
+            DType::F64 => self.item()?,
+            DType::F32 => self.item::<f32>()?.into(),
+            DType::F16 => self.item::<f16>()?.into(),
+            DType::BF16 => self.item::<bf16>()?.into(),
+            DType::I8 => self.item::<i8>()?.into(),
+            DType::U8 => self.item::<u8>()?.into(),
+            DType::I32 => self.item::<i32>()?.into(),
+            _ => self.item::<i64>()? as f64,
+        })
+    }
+
+    /// Stores a float of type `dtype` at the start of the host's memory.
+    pub(crate) fn write_float(&self, dtype: DType, value: f64) -> Result {
+        match dtype {
+            DType::F32 => self.write(&[value as f32]),
+            DType::F16 => self.write(&[f16::from_f64(value)]),
+            DType::BF16 => self.write(&[bf16::from_f64(value)]),
+            _ => self.write(&[value]),
+        }
+    }
+
+    /// Overwrites the first elements of the host's memory.
+    pub(crate) fn write<T: Pod>(&self, values: &[T]) -> Result {
+        self.caller.write(self.host_region(size_of_val(values))?, 0, bytemuck::cast_slice(values))
+    }
+}
+
+/// The bytes from a layout's first element to the end of its last.
+pub(crate) fn span_bytes(dtype: DType, layout: &Layout) -> usize {
+    layout.span().map_or(usize::MAX, |(_, last)| (last as usize + 1).saturating_mul(dtype.size()))
+}
+
+arguments!(
+    /// A workspace or a reserve space. No call here needs a workspace: each takes its temporaries from the device.
+    pub(crate) struct Space<'a> {
+        pub(crate) space: Option<Destination<'a>>,
+        pub(crate) space_size: Bytes,
+    }
+
+    /// A [`Space`] as the newer calls give it.
+    pub(crate) struct SpaceSizeFirst<'a> {
+        pub(crate) space_size: Bytes,
+        pub(crate) space: Option<Destination<'a>>,
+    }
+);
+
+impl<'a> From<SpaceSizeFirst<'a>> for Space<'a> {
+    fn from(SpaceSizeFirst { space_size, space }: SpaceSizeFirst<'a>) -> Space<'a> {
+        Space { space, space_size }
+    }
+}
+
+impl Space<'_> {
+    /// Its first `needed` bytes. `name` is for messages.
+    pub(crate) fn bytes(&self, name: &'static str, needed: usize) -> Result<Tensor> {
+        let (space, Bytes(size)) = (self.space.ok_or_else(|| invalid!("{name} is null"))?, self.space_size);
+        ensure!(needed <= size, "{name} needs {needed} bytes, but its size is given as {size}");
+        Target { name, ..*space }.bytes(needed)
+    }
+}
+
+/// Cuts a reserve space into the tensors that a forward pass leaves for the backward one.
+///
+/// The same code then measures the space, by cutting up none.
+pub(crate) struct Reserve<'a> {
+    device: &'static dyn Device,
+    supply: Supply<'a>,
+    used: usize,
+}
+
+enum Supply<'a> {
+    Measuring,
+    Temporary,
+    Given(&'a Space<'a>),
+}
+
+impl<'a> Reserve<'a> {
+    /// Each part starts on a cache line of its own.
+    const ALIGNMENT: usize = 64;
+
+    /// Takes the parts from `space` or, for a pass that no backward one follows, from new memory.
+    pub(crate) fn new(device: &'static dyn Device, space: Option<&'a Space<'a>>) -> Reserve<'a> {
+        Reserve { device, supply: space.map_or(Supply::Temporary, Supply::Given), used: 0 }
+    }
+
+    /// The bytes that `cut` takes.
+    pub(crate) fn measure<T>(
+        device: &'static dyn Device,
+        cut: impl FnOnce(&mut Reserve) -> Result<T>,
+    ) -> Result<usize> {
+        let mut reserve = Reserve { device, supply: Supply::Measuring, used: 0 };
+        cut(&mut reserve)?;
+        Ok(reserve.used)
+    }
+
+    /// Whether a backward pass can follow.
+    pub(crate) fn lasts(&self) -> bool {
+        !matches!(self.supply, Supply::Temporary)
+    }
+
+    /// The next part, which is row-major.
+    pub(crate) fn take(&mut self, dtype: DType, shape: &[usize]) -> Result<Tensor> {
+        let start = self.used.next_multiple_of(Self::ALIGNMENT);
+        self.used = start + element_count(shape)? * dtype.size();
+        element_count(&[self.used])?;
+        match self.supply {
+            Supply::Measuring => Tensor::counter(self.device, shape),
+            Supply::Temporary => Tensor::uninitialised(self.device, dtype, shape),
+            Supply::Given(space) => retyped(&space.bytes("reserve", self.used)?, start, dtype, shape),
+        }
+    }
+}
+
+/// A row-major tensor in a run of bytes, from byte `start` on.
+pub(crate) fn retyped(bytes: &Tensor, start: usize, dtype: DType, shape: &[usize]) -> Result<Tensor> {
+    let first = bytes.offset() as usize + start;
+    ensure!(first.is_multiple_of(dtype.size()), "a space is not aligned for {dtype}");
+    let layout = Layout::new(shape, Layout::row_major(shape)?.strides(), (first / dtype.size()) as isize)?;
+    Ok(Tensor::new(bytes.device(), bytes.reinterpret(dtype, layout)?))
+}

@@ -1,0 +1,57 @@
+//! The native methods of `RustDnn`: the table of cuDNN's calls, and running one.
+
+mod jcuda;
+mod regions;
+
+use jni::EnvUnowned;
+use jni::objects::{JClass, JLongArray, JObjectArray, JString};
+use jni::sys::jint;
+use nd4j_dnn::table::{Call, calls};
+use smallvec::SmallVec;
+
+use self::regions::Regions;
+use crate::guard::{Failure, guard_with_env};
+
+fn call_at(position: jint) -> Result<&'static Call, Failure> {
+    calls().get(position as usize).copied().ok_or_else(|| Failure::runtime(format!("there is no call {position}")))
+}
+
+/// A line for each call: its name, its outcome's letter and its parameters' letters, with spaces between.
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_nd4j_nativeblas_RustDnn_table<'local>(
+    mut env: EnvUnowned<'local>,
+    _: JClass,
+) -> JString<'local> {
+    guard_with_env(&mut env, |env| {
+        let line = |call: &&Call| {
+            let signature = call.signature();
+            format!("{} {} {}\n", call.name, char::from(signature.outcome), signature.parameters.escape_ascii())
+        };
+        Ok(env.new_string(calls().iter().map(line).collect::<String>())?)
+    })
+}
+
+/// `frame` holds a word for the answer, the records up to `records_end`, and then the regions up to `end`.
+#[unsafe(no_mangle)]
+extern "system" fn Java_org_nd4j_nativeblas_RustDnn_run<'local>(
+    mut env: EnvUnowned<'local>,
+    _: JClass,
+    call: jint,
+    gpu: jint,
+    frame: JLongArray<'local>,
+    records_end: jint,
+    end: jint,
+    hosts: JObjectArray<'local>,
+) -> JString<'local> {
+    guard_with_env(&mut env, |env| {
+        let mut words = SmallVec::<[i64; 256]>::from_elem(0, end as usize);
+        frame.get_region(env, 0, &mut words)?;
+        let (written, regions) = words.split_at_mut(records_end as usize);
+        // SAFETY: `CudnnFrame` lists memory that it has pinned, and the true extent of each of `hosts`.
+        let caller = unsafe { Regions::new(env, gpu, regions, &hosts) }?;
+        let answer = call_at(call)?.run(&caller, &mut written[1..]);
+        written[0] = answer.number;
+        frame.set_region(env, 0, written)?;
+        Ok(answer.text.map(|text| env.new_string(text)).transpose()?.unwrap_or_default())
+    })
+}
