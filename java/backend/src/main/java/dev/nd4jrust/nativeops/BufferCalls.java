@@ -6,9 +6,7 @@ import dev.nd4jrust.memory.Gpus;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
+import java.util.StringJoiner;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.LongPointer;
 import org.bytedeco.javacpp.Pointer;
@@ -263,9 +261,12 @@ public abstract class BufferCalls extends DeviceCalls {
         attempt(() -> {
             BufferView view = BufferView.of(buffer);
             DataBuffer elements = view.vector(offset, view.elements() - offset).data();
-            Stream<Object> values = LongStream.range(0, view.elements() - offset).mapToObj(
-                    index -> elements.dataType().isFPType() ? (Object) elements.getDouble(index) : elements.getLong(index));
-            System.out.println(elements.dataType() + " " + values.collect(Collectors.toList()));
+            StringJoiner values = new StringJoiner(", ", " [", "]");
+            for (long index = 0; index < view.elements() - offset; index++) {
+                boolean real = elements.dataType().isFPType();
+                values.add(real ? Double.toString(elements.getDouble(index)) : Long.toString(elements.getLong(index)));
+            }
+            System.out.println(elements.dataType() + values.toString());
         });
     }
 

@@ -212,25 +212,27 @@ public abstract class OldDoubleCalls extends OldFloatCalls {
         }
     }
 
-    /** Writes a function of the scalar and x's elements at some positions to others of z. */
+    /** Writes a function of the scalar and x's elements at some positions to z. */
     public void execScalarDouble(PointerPointer extras, int op, DoublePointer x, IntPointer xInfo, DoublePointer z,
-            IntPointer zInfo, double scalar, DoublePointer parameters, IntPointer xIndices, IntPointer zIndices) {
+            IntPointer zInfo, double scalar, DoublePointer parameters, long count, IntPointer xIndices,
+            IntPointer zIndices) {
         try (TypedCall call = new TypedCall(DataType.DOUBLE)) {
             call.withScalarIndexed(op, x, xInfo, z, scalar, parameters, xIndices, zIndices);
         }
     }
 
-    /** Writes a function of the scalar and x's elements at some positions to others of z. */
+    /** Writes a function of the scalar and x's elements at some positions to z. */
     public void execScalarDouble(PointerPointer extras, int op, DoubleBuffer x, IntBuffer xInfo, DoubleBuffer z,
-            IntBuffer zInfo, double scalar, DoubleBuffer parameters, IntBuffer xIndices, IntBuffer zIndices) {
+            IntBuffer zInfo, double scalar, DoubleBuffer parameters, long count, IntBuffer xIndices,
+            IntBuffer zIndices) {
         try (TypedCall call = new TypedCall(DataType.DOUBLE)) {
             call.withScalarIndexed(op, x, xInfo, z, scalar, parameters, xIndices, zIndices);
         }
     }
 
-    /** Writes a function of the scalar and x's elements at some positions to others of z. */
+    /** Writes a function of the scalar and x's elements at some positions to z. */
     public void execScalarDouble(PointerPointer extras, int op, double[] x, int[] xInfo, double[] z, int[] zInfo,
-            double scalar, double[] parameters, int[] xIndices, int[] zIndices) {
+            double scalar, double[] parameters, long count, int[] xIndices, int[] zIndices) {
         try (TypedCall call = new TypedCall(DataType.DOUBLE)) {
             call.withScalarIndexed(op, x, xInfo, z, scalar, parameters, xIndices, zIndices);
         }

@@ -212,7 +212,7 @@ public abstract class OldFloatCalls extends OldCalls {
         }
     }
 
-    /** Writes a function of the scalar and x's elements at some positions to others of z. */
+    /** Writes a function of the scalar and x's elements at some positions to z. */
     public void execScalarFloat(PointerPointer extras, int op, FloatPointer x, IntPointer xInfo, FloatPointer z,
             IntPointer zInfo, float scalar, FloatPointer parameters, IntPointer xIndices, IntPointer zIndices) {
         try (TypedCall call = new TypedCall(DataType.FLOAT)) {
@@ -220,7 +220,7 @@ public abstract class OldFloatCalls extends OldCalls {
         }
     }
 
-    /** Writes a function of the scalar and x's elements at some positions to others of z. */
+    /** Writes a function of the scalar and x's elements at some positions to z. */
     public void execScalarFloat(PointerPointer extras, int op, FloatBuffer x, IntBuffer xInfo, FloatBuffer z,
             IntBuffer zInfo, float scalar, FloatBuffer parameters, IntBuffer xIndices, IntBuffer zIndices) {
         try (TypedCall call = new TypedCall(DataType.FLOAT)) {
@@ -228,7 +228,7 @@ public abstract class OldFloatCalls extends OldCalls {
         }
     }
 
-    /** Writes a function of the scalar and x's elements at some positions to others of z. */
+    /** Writes a function of the scalar and x's elements at some positions to z. */
     public void execScalarFloat(PointerPointer extras, int op, float[] x, int[] xInfo, float[] z, int[] zInfo,
             float scalar, float[] parameters, int[] xIndices, int[] zIndices) {
         try (TypedCall call = new TypedCall(DataType.FLOAT)) {

@@ -212,30 +212,6 @@ public abstract class OldHalfCalls extends OldDoubleCalls {
         }
     }
 
-    /** Writes a function of the scalar and x's elements at some positions to others of z. */
-    public void execScalarHalf(PointerPointer extras, int op, ShortPointer x, IntPointer xInfo, ShortPointer z,
-            IntPointer zInfo, float scalar, ShortPointer parameters, IntPointer xIndices, IntPointer zIndices) {
-        try (TypedCall call = new TypedCall(DataType.FLOAT16)) {
-            call.withScalarIndexed(op, x, xInfo, z, scalar, parameters, xIndices, zIndices);
-        }
-    }
-
-    /** Writes a function of the scalar and x's elements at some positions to others of z. */
-    public void execScalarHalf(PointerPointer extras, int op, ShortBuffer x, IntBuffer xInfo, ShortBuffer z,
-            IntBuffer zInfo, float scalar, ShortBuffer parameters, IntBuffer xIndices, IntBuffer zIndices) {
-        try (TypedCall call = new TypedCall(DataType.FLOAT16)) {
-            call.withScalarIndexed(op, x, xInfo, z, scalar, parameters, xIndices, zIndices);
-        }
-    }
-
-    /** Writes a function of the scalar and x's elements at some positions to others of z. */
-    public void execScalarHalf(PointerPointer extras, int op, short[] x, int[] xInfo, short[] z, int[] zInfo,
-            float scalar, short[] parameters, int[] xIndices, int[] zIndices) {
-        try (TypedCall call = new TypedCall(DataType.FLOAT16)) {
-            call.withScalarIndexed(op, x, xInfo, z, scalar, parameters, xIndices, zIndices);
-        }
-    }
-
     /** Writes a function of each tensor along the dimensions and its own scalar to z. */
     public void execScalarHalf(PointerPointer extras, int op, ShortPointer x, IntPointer xInfo, ShortPointer z,
             IntPointer zInfo, ShortPointer scalars, ShortPointer parameters, IntPointer dimensions, int count) {

@@ -1,6 +1,7 @@
 package dev.nd4jrust.tests.nativeops;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,7 +48,7 @@ final class TypedCallSources {
 
     static String source(Element element, String table) {
         Set<String> methods = new LinkedHashSet<>();
-        ROW.matcher(table).results().filter(row -> !row.group(3).isEmpty() || element == Element.Float).forEach(row -> {
+        ROW.matcher(table).results().filter(row -> hasMethod(row, element)).forEach(row -> {
             for (Style style : Style.values()) {
                 methods.add(method(row, element, style));
             }
@@ -66,6 +67,15 @@ final class TypedCallSources {
                 + "    /** For {@code Nd4jCpu.NativeOps}. */\n"
                 + "    protected " + element.className() + "() {\n    }\n\n"
                 + body + "}\n";
+    }
+
+    /** A name that has no element type goes with the first. */
+    private static boolean hasMethod(MatchResult row, Element element) {
+        Element named = Arrays.stream(Element.values())
+                .filter(each -> row.group(2).endsWith(each.name()))
+                .findFirst()
+                .orElse(Element.Float);
+        return !row.group(3).isEmpty() || element == named;
     }
 
     private static String imports(String body, String prefix, String names) {

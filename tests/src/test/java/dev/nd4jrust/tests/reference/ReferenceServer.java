@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 
-/** The child JVM of {@link Reference}. It ends when the tests' JVM does. */
+/** The child JVM of a {@link ServingJvm}. It ends when the tests' JVM does. */
 public final class ReferenceServer {
     private ReferenceServer() {
     }
@@ -15,7 +15,7 @@ public final class ReferenceServer {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(args[0]))) {
             socket.setTcpNoDelay(true);
             while (true) {
-                Reference.send(socket, attempt((Reference.Task<?>) Reference.receive(socket)));
+                ServingJvm.send(socket, attempt((Reference.Task<?>) ServingJvm.receive(socket)));
             }
         } catch (EOFException parentGone) {
             System.exit(0);
