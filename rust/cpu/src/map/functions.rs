@@ -72,7 +72,8 @@ fn slow_unary(function: Unary) -> fn(f64) -> f64 {
         Unary::Sinh => f64::sinh,
         Unary::Cosh => f64::cosh,
         Unary::Asinh => libm::asinh,
-        Unary::Acosh => libm::acosh,
+        // The library's gives numbers for some negative values.
+        Unary::Acosh => |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) },
         Unary::Atanh => libm::atanh,
         Unary::Lgamma => libm::lgamma,
         Unary::Digamma => special::digamma,

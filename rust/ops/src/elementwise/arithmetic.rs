@@ -164,14 +164,19 @@ fn single_exponent(call: &Call) -> Result<Option<f64>> {
 pub(crate) fn raise(x: Expr, exponent: f64) -> Expr {
     match exponent {
         -2.0 => 1.0 / x.square(),
-        -1.5 => 1.0 / (x * x.sqrt()),
+        -1.5 => 1.0 / (x.abs() * root(x)),
         -1.0 => 1.0 / x,
-        -0.5 => 1.0 / x.sqrt(),
-        0.5 => x.sqrt(),
+        -0.5 => 1.0 / root(x),
+        0.5 => root(x),
         1.0 => x,
         2.0 => x.square(),
         3.0 => x.square() * x,
         4.0 => x.square().square(),
         _ => x.pow(exponent),
     }
+}
+
+/// `x` to the power 0.5, which unlike its square root is positive for -0 and -∞.
+fn root(x: Expr) -> Expr {
+    x.eq(f64::NEG_INFINITY).select(f64::INFINITY, x.sqrt().abs())
 }

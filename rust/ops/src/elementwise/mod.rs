@@ -11,7 +11,7 @@ pub(crate) mod formula;
 mod gradient;
 mod merge;
 mod quantisation;
-mod special;
+pub(crate) mod special;
 
 use crate::prelude::*;
 

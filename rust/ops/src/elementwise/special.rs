@@ -25,7 +25,32 @@ pub(super) const OPS: &[Op] = &[
 /// The regularised lower or upper incomplete gamma function.
 fn incomplete_gamma(call: &Call, upper: bool) -> Result<Planned> {
     let (a, x) = (call.float_input(0, "a")?, call.float_input(1, "x")?);
-    plan_binary(call, a, x, &|a, x| if upper { a.igammac(x) } else { a.igamma(x) })
+    plan_binary(call, a, x, &|a, x| if upper { upper_gamma(a, x) } else { lower_gamma(a, x) })
+}
+
+/// The regularised lower incomplete gamma function.
+pub(crate) fn lower_gamma<'a>(a: Expr<'a>, x: Expr<'a>) -> Expr<'a> {
+    let large = is_large_shape(a, x);
+    large.select((-normal_deviate(a, x)).erfc() * 0.5, large.select(1.0, a).igamma(x))
+}
+
+/// The regularised upper incomplete gamma function.
+pub(crate) fn upper_gamma<'a>(a: Expr<'a>, x: Expr<'a>) -> Expr<'a> {
+    let large = is_large_shape(a, x);
+    large.select(normal_deviate(a, x).erfc() * 0.5, large.select(1.0, a).igammac(x))
+}
+
+/// Whether the series would lose more digits than the normal approximation does.
+fn is_large_shape<'a>(a: Expr<'a>, x: Expr<'a>) -> Expr<'a> {
+    a.gt(1e7).and(a.lt(f64::INFINITY)).and(x.ge(0.0))
+}
+
+/// Wilson and Hilferty's: the cube root of a gamma variate is nearly normal. It is scaled for `erfc`.
+fn normal_deviate<'a>(a: Expr<'a>, x: Expr<'a>) -> Expr<'a> {
+    // An integer program computes this too, and must not divide by zero.
+    let a = a.max(1.0);
+    let excess = (((x - a) / a).log1p() / 3.0).expm1();
+    (excess + 1.0 / a / 9.0) * (a * 4.5).sqrt()
 }
 
 /// The `n`th derivative of the digamma function, `(-1)ⁿ⁺¹ · n! · ζ(n + 1, x)`. It is NaN for a fractional `n`.
@@ -66,6 +91,9 @@ fn incomplete_beta(call: &Call) -> Result<Planned> {
         require_each(a, "a must be positive", &|a| a.gt(0.0))?;
         require_each(b, "b must be positive", &|b| b.gt(0.0))?;
         require_each(x, "x must be from 0 to 1", &|x| x.ge(0.0) * x.le(1.0))?;
-        y.compute([a, b, x], |[a, b, x]| a.ternary(Ternary::Betainc, b, x))
+        y.compute([a, b, x], |[a, b, x]| {
+            // Past this size the continued fraction is cut short, and the logarithms of the gamma function cancel.
+            a.max(b).gt(1e10).select(f64::NAN, a).ternary(Ternary::Betainc, b, x)
+        })
     })
 }

@@ -86,6 +86,29 @@ impl Segments {
         Ok(y)
     }
 
+    /// Whether a segment has so many rows that a running FLOAT total would drift.
+    fn has_long(&self) -> Result<bool> {
+        const LONG: usize = 4096;
+        if self.ids.len() <= LONG {
+            return Ok(false);
+        }
+        Ok(extremes(&tally(&self.ids, self.count)?)?.is_some_and(|(_, most)| most > LONG as i64))
+    }
+
+    /// Each segment's sum, in DOUBLE. The rows are widened a million elements at a time.
+    fn precise_sums(&self, x: &Tensor) -> Result<Tensor> {
+        let sums = Tensor::uninitialised(x.device(), DType::F64, &with_rows(self.count, &x.shape()[1..]))?;
+        sums.fill(0)?;
+        let rows = self.ids.len();
+        let step = rows.div_ceil(x.len().div_ceil(1 << 20).max(1)).max(1);
+        for start in (0..rows).step_by(step) {
+            let length = step.min(rows - start);
+            let part = x.narrow(0, start, length)?.cast(DType::F64)?;
+            sums.put(Combine::Add, &part, &self.ids.narrow(0, start, length)?, 0)?;
+        }
+        Ok(sums)
+    }
+
     /// For each row, the row of `values` that belongs to its segment.
     fn spread(&self, values: &Tensor) -> Result<Tensor> {
         values.take(&self.ids, 0)
@@ -123,10 +146,13 @@ fn forward(call: &Call, order: Ids, fold: Fold) -> Result<Planned> {
         let segments = Segments::new(ids, count)?;
         ensure!(order == Unsorted || is_ascending(&segments.ids, false)?, "ids must be in ascending order");
         let (how, vacant) = match (fold, order) {
-            (Mean | SqrtN, _) => {
-                let summed = x.cast(if x.dtype().is_float() { x.dtype().widened() } else { DType::F64 })?;
-                return segments.scale_into(fold, &segments.combined(Combine::Add, &summed)?, y);
+            (Mean | SqrtN, _) if !x.dtype().is_float() || segments.has_long()? => {
+                return segments.scale_into(fold, &segments.precise_sums(&x)?, y);
             }
+            (Mean | SqrtN, _) => {
+                return segments.scale_into(fold, &segments.combined(Combine::Add, &x.cast(x.dtype().widened())?)?, y);
+            }
+            (Sum, _) if x.dtype().is_float() && segments.has_long()? => return y.assign(&segments.precise_sums(&x)?),
             (Sum, _) => (Combine::Add, 0.into()),
             (Product, _) => (Combine::Multiply, 1.into()),
             (Min, Sorted) => (Combine::Min, 0.into()),

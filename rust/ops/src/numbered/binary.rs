@@ -11,6 +11,7 @@ use crate::elementwise::bitwise;
 use crate::elementwise::comparison::{distance, equal, greater, greater_or_equal, less, less_or_equal, not_equal};
 use crate::elementwise::condition::Condition;
 use crate::elementwise::formula::{Binary, aligned, aligned_along, binary_formula, combine};
+use crate::elementwise::special::{lower_gamma, upper_gamma};
 use crate::prelude::*;
 
 const SIGNATURE: &str = "x, y; i: dimensions...; t: extras... -> z";
@@ -58,8 +59,8 @@ pub(super) const PAIRWISE: Rows = rows!(SIGNATURE, |call| pairwise {
     36 TruncateMod => truncate_modulo,
     37 ReplaceNans => replace_nan,
     38 DivideNoNan => safe_divide,
-    39 IGamma => |a, x| a.igamma(x),
-    40 IGammac => |a, x| a.igammac(x),
+    39 IGamma => lower_gamma,
+    40 IGammac => upper_gamma,
 });
 
 pub(super) const SCALAR: Rows = rows!(SIGNATURE, |call| scalar {
@@ -106,8 +107,8 @@ pub(super) const SCALAR: Rows = rows!(SIGNATURE, |call| scalar {
     44 SquaredReverseSubtract => squared_subtract,
     45 ReversePow => |x, y| y.pow(x),
     46 DivideNoNan => safe_divide,
-    47 IGamma => |a, x| a.igamma(x),
-    48 IGammac => |a, x| a.igammac(x),
+    47 IGamma => lower_gamma,
+    48 IGammac => upper_gamma,
     49 RELUDerivative => |x, cutoff| step(x, cutoff),
 });
 
@@ -137,8 +138,8 @@ pub(super) const BROADCAST: Rows = rows!(SIGNATURE, |call| broadcast {
     29 LogicalNot => not_both,
     30 LogicalAnd => bitwise::and,
     31 DivideNoNan => safe_divide,
-    32 IGamma => |a, x| a.igamma(x),
-    33 IGammac => |a, x| a.igammac(x),
+    32 IGamma => lower_gamma,
+    33 IGammac => upper_gamma,
     34 PowDerivative => power_derivative(call)?,
 });
 

@@ -73,17 +73,17 @@ pub(crate) fn squared_norm(x: &Tensor, output: &Tensor) -> Result {
 }
 
 pub(crate) fn norm2(x: &Tensor, output: &Tensor) -> Result {
-    length_from(x.apart_from(output)?.as_ref(), None, output)
+    length_from(Reduction::Sum, x.apart_from(output)?.as_ref(), None, output)
 }
 
-/// The Euclidean length of `x - origin`. Both lie apart from the output.
+/// The root of the sum or mean of the squares of `x - origin`. Both lie apart from the output.
 ///
 /// One pass is enough unless the squares overflow or vanish. Then the values are scaled by their greatest magnitude.
-pub(super) fn length_from(x: &Tensor, origin: Option<&Tensor>, output: &Tensor) -> Result {
+pub(super) fn length_from(how: Reduction, x: &Tensor, origin: Option<&Tensor>, output: &Tensor) -> Result {
     output.write_as(working_type(output), |output| {
         match origin {
-            Some(origin) => reduce_into(Reduction::Sum, [output], [x, origin], |[x, origin]| [(x - origin).square()])?,
-            None => squared_norm(x, output)?,
+            Some(origin) => reduce_into(how, [output], [x, origin], |[x, origin]| [(x - origin).square()])?,
+            None => fold(how, x, output, &|x| x.square())?,
         }
         if is_well_scaled(output)? {
             return apply(output, output, &|squares| squares.sqrt());
@@ -92,15 +92,13 @@ pub(super) fn length_from(x: &Tensor, origin: Option<&Tensor>, output: &Tensor) 
         let origin = origin.unwrap_or(&zero);
         reduce_into(Reduction::Max, [&scale], [x, origin], |[x, origin]| [(x - origin).abs()])?;
         apply(&scale, &scale, &usable_scale)?;
-        reduce_into(Reduction::Sum, [output], [x, origin, &scale], |[x, origin, scale]| {
-            [((x - origin) / scale).square()]
-        })?;
+        reduce_into(how, [output], [x, origin, &scale], |[x, origin, scale]| [((x - origin) / scale).square()])?;
         output.compute([output, &scale], |[squares, scale]| squares.sqrt() * scale)
     })
 }
 
 /// Whether sums of squares are all finite, and too large to have lost terms to underflow.
-fn is_well_scaled(squares: &Tensor) -> Result<bool> {
+pub(super) fn is_well_scaled(squares: &Tensor) -> Result<bool> {
     let least = if squares.dtype() == DType::F32 { 1e-30 } else { 1e-290 };
     if let Some(squares) = single_real(squares)? {
         return Ok(squares.is_finite() && squares >= least);
@@ -111,7 +109,7 @@ fn is_well_scaled(squares: &Tensor) -> Result<bool> {
 }
 
 /// A greatest magnitude, or 1 where dividing by it would not help.
-fn usable_scale(magnitude: Expr) -> Expr {
+pub(super) fn usable_scale(magnitude: Expr) -> Expr {
     is_finite(magnitude).and(magnitude).select(magnitude, 1.0)
 }
 
@@ -154,22 +152,30 @@ fn surprise(probability: Expr) -> Expr {
     probability.select(-probability * probability.log(), 0.0)
 }
 
+/// It is taken about the mean, in a second pass, so that an offset costs no accuracy.
 pub(crate) fn variance(bias_corrected: bool) -> impl Statistic {
-    move |x: &Tensor, output: &Tensor| spread(x, output, bias_corrected, &|variance| variance)
+    move |x: &Tensor, output: &Tensor| {
+        let (centre, variance) = (working_like(output)?, working_like(output)?);
+        mean(x, &centre)?;
+        reduce_into(Reduction::Mean, [&variance], [x, &centre], |[x, centre]| [(x - centre).square()])?;
+        apply(output, &variance, &|variance| variance * bias_correction(x, output, bias_corrected))
+    }
 }
 
+/// It may fit its type where the variance does not.
 pub(crate) fn standard_deviation(bias_corrected: bool) -> impl Statistic {
-    move |x: &Tensor, output: &Tensor| spread(x, output, bias_corrected, &|variance| variance.sqrt())
+    move |x: &Tensor, output: &Tensor| {
+        let (centre, deviation) = (working_like(output)?, working_like(output)?);
+        mean(x, &centre)?;
+        length_from(Reduction::Mean, x, Some(&centre), &deviation)?;
+        apply(output, &deviation, &|deviation| deviation * bias_correction(x, output, bias_corrected).sqrt())
+    }
 }
 
-/// A function of the variance, which is taken about the mean in a second pass so that an offset costs no accuracy.
-fn spread(x: &Tensor, output: &Tensor, bias_corrected: bool, finish: &dyn Unary) -> Result {
-    let (centre, variance) = (working_like(output)?, working_like(output)?);
-    mean(x, &centre)?;
-    reduce_into(Reduction::Mean, [&variance], [x, &centre], |[x, centre]| [(x - centre).square()])?;
+/// What turns the mean of squared deviations into the variance.
+fn bias_correction(x: &Tensor, output: &Tensor, bias_corrected: bool) -> f64 {
     let count = x.len() / output.len();
-    let correction = count as f64 / degrees_of_freedom(count, bias_corrected);
-    apply(output, &variance, &|variance| finish(variance * correction))
+    count as f64 / degrees_of_freedom(count, bias_corrected)
 }
 
 /// What a sum of `count` squared deviations is divided by. A single value has variance 0 either way.

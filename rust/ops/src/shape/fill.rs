@@ -99,10 +99,13 @@ fn one_hot(call: &Call) -> Result<Planned> {
         None => call.numeric_input(1, "depth")?.item("depth")?,
     };
     ensure!(depth > 0, "depth must be positive, but is {depth}");
-    let (on, off) = match call.inputs {
-        [_, _, on] => (on.item("on")?, 0.0),
-        [_, _, on, off, ..] => (on.item("on")?, off.item("off")?),
-        _ => (call.real_or(0, 1.0), call.real_or(1, 0.0)),
+    // They are tensors, so that a LONG keeps every bit.
+    let real = |value: f64| Tensor::from_slice(call.device, &[], &[value]);
+    let given = |position: usize, name: &str| call.numeric_input(position, name)?.reshape(&[]);
+    let (on, off) = match call.inputs.len() {
+        0..=2 => (real(call.real_or(0, 1.0))?, real(call.real_or(1, 0.0))?),
+        3 => (given(2, "on")?, real(0.0)?),
+        _ => (given(2, "on")?, given(3, "off")?),
     };
     let dtype = numeric(call.dtype_or(0, DType::F32))?;
     let mut shape = Dims::from_slice(indices.shape());
@@ -110,8 +113,9 @@ fn one_hot(call: &Call) -> Result<Planned> {
     with_shaped_outputs(call).plan(Spec::new(dtype, &shape), |y| {
         let indices = indices.cast(DType::I64)?.insert_axis(along)?;
         let inside = map([&indices], |[index]| index.clamp(0, depth - 1))?;
-        let marks = map_as(DType::F64, [&indices, &inside], |[index, inside]| index.eq(inside).select(on, off))?;
-        y.fill(off)?;
+        let hits = map_as(DType::Bool, [&indices, &inside], |[index, inside]| index.eq(inside))?;
+        let marks = map([&hits, &on.cast(dtype)?, &off.cast(dtype)?], |[hit, on, off]| hit.select(on, off))?;
+        y.assign(&off)?;
         y.scatter(Combine::Assign, &marks, &inside, along)
     })
 }

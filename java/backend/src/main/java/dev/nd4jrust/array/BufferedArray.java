@@ -3,6 +3,7 @@ package dev.nd4jrust.array;
 import com.google.flatbuffers.FlatBufferBuilder;
 import dev.nd4jrust.buffer.BaseBuffer;
 import dev.nd4jrust.buffer.StringsBuffer;
+import java.math.BigInteger;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
@@ -176,7 +177,17 @@ public abstract class BufferedArray extends BaseNDArray {
         if (elements() != null && dataType().isFPType()) {
             return getDouble(coordinates);
         }
-        return getLong(coordinates);
+        return integer(getLong(coordinates));
+    }
+
+    @Override
+    public final Number getNumber(long position) {
+        return dataType() == DataType.UINT64 ? integer(getLong(position)) : super.getNumber(position);
+    }
+
+    /** A {@code Long}, but for a UINT64 that is too large for one. */
+    private Number integer(long bits) {
+        return bits < 0 && dataType() == DataType.UINT64 ? new BigInteger(Long.toUnsignedString(bits)) : bits;
     }
 
     @Override

@@ -1,21 +1,27 @@
 package dev.nd4jrust.array;
 
+import dev.nd4jrust.exec.Fields;
 import dev.nd4jrust.exec.NativeOp;
+import dev.nd4jrust.exec.OpCall;
 import dev.nd4jrust.exec.OpChecks;
 import dev.nd4jrust.exec.OpFamily;
+import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.Map;
 import org.nd4j.linalg.api.buffer.DataBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
+import org.nd4j.linalg.indexing.conditions.BaseCondition;
 import org.nd4j.linalg.indexing.conditions.Condition;
 import org.nd4j.linalg.indexing.conditions.Conditions;
+import org.nd4j.linalg.indexing.conditions.EqualsCondition;
 
 /**
  * This backend's {@code INDArray}. It adds assignment, casts, comparisons and the matrix product, in the pattern of
  * {@link ArithmeticArray}.
  */
 @SuppressWarnings("overrides")
-public final class NDArray extends ReducingArray {
+public final class NDArray extends ExactArray {
     private static final long serialVersionUID = 1;
 
     private static final NativeOp COPY = NativeOp.named("rust.copy");
@@ -28,6 +34,15 @@ public final class NDArray extends ReducingArray {
     private static final int GREATER_OR_EQUAL = 4;
     private static final int NOT_EQUAL = 6;
     private static final int LESS_OR_EQUAL = 11;
+
+    private static final Map<Conditions.ConditionMode, Integer> COMPARISONS = Map.of(
+            Conditions.ConditionMode.EPSILON_EQUALS, EQUAL,
+            Conditions.ConditionMode.EPSILON_NOT_EQUALS, NOT_EQUAL,
+            Conditions.ConditionMode.NOT_EQUALS, NOT_EQUAL,
+            Conditions.ConditionMode.GREATER_THAN, GREATER,
+            Conditions.ConditionMode.GREATER_THAN_OR_EQUAL, GREATER_OR_EQUAL,
+            Conditions.ConditionMode.LESS_THAN, LESS,
+            Conditions.ConditionMode.LESS_THAN_OR_EQUAL, LESS_OR_EQUAL);
 
     NDArray(DataBuffer data, long[] shapeInfo) {
         super(data, shapeInfo);
@@ -66,7 +81,8 @@ public final class NDArray extends ReducingArray {
     @Override
     public INDArray cond(Condition condition) {
         if (isEmpty() || condition.conditionType() != Conditions.ConditionMode.AGGREGATE) {
-            return super.cond(condition);
+            INDArray exact = compareExactly(condition);
+            return exact == null ? super.cond(condition) : exact;
         }
         INDArray elements = dup('c');
         INDArray met = NDArrays.uninitialized(DataType.BOOL, shape(), 'c');
@@ -74,6 +90,22 @@ public final class NDArray extends ReducingArray {
             met.data().put(position, condition.apply(elements.data().getNumber(position)));
         }
         return met;
+    }
+
+    @Override
+    public INDArray match(Number value, Condition given) {
+        // Conditions.equals() stands for equality with any value, but alone among its kind ignores setValue.
+        boolean open = given instanceof EqualsCondition && given.getValue() == 0;
+        Condition condition = open ? Conditions.equals(value) : given;
+        condition.setValue(value);
+        INDArray exact = compareExactly(condition);
+        return exact == null ? super.match(value, condition) : exact;
+    }
+
+    @Override
+    public Number scan(Condition condition) {
+        INDArray exact = compareExactly(condition);
+        return exact == null ? super.scan(condition) : exact.castTo(DataType.INT64).sumNumber();
     }
 
     @Override
@@ -147,10 +179,32 @@ public final class NDArray extends ReducingArray {
     }
 
     private INDArray compare(int comparison, Number value) {
-        // A fraction must not be cut to an integer: 1 is less than 1.5.
-        boolean fraction = !isR() && value.doubleValue() != Math.rint(value.doubleValue());
-        NDArray x = fraction ? (NDArray) castTo(DataType.DOUBLE) : this;
-        return finish(x.start(OpFamily.SCALAR_BOOL.op(comparison)).in(x.dataType(), value), mask());
+        OpCall call = start(OpFamily.SCALAR_BOOL.op(comparison));
+        if (isR() || isWide() && value instanceof Long) {
+            return finish(call.in(dataType(), value), mask());
+        }
+        // The value must be neither cut nor wrapped to fit an integer type: 1 is less than 1.5, and than 256.
+        double real = value.doubleValue();
+        double count = Math.scalb(1.0, Byte.SIZE * dataType().width());
+        double least = dataType().isSigned() ? -count / 2 : 0;
+        if (real < least || real >= least + count) {
+            call.in(DataType.DOUBLE, Math.copySign(Double.POSITIVE_INFINITY, real));
+        } else if (real != Math.rint(real)) {
+            call.in(DataType.DOUBLE, real);
+        } else {
+            call.in(dataType(), value instanceof Double && real >= Long.MAX_VALUE ? new BigDecimal(real) : value);
+        }
+        return finish(call, mask());
+    }
+
+    /** Applies a plain comparison with a value that its op would round to a DOUBLE, or else returns null. */
+    private INDArray compareExactly(Condition condition) {
+        Integer comparison = isWide() ? COMPARISONS.get(condition.conditionType()) : null;
+        if (comparison == null || !(condition instanceof BaseCondition)) {
+            return null;
+        }
+        Number value = Fields.read(condition, "value", Number.class);
+        return Math.abs(value.doubleValue()) < EXACT_LIMIT ? null : compare(comparison, value);
     }
 
     private INDArray compare(int comparison, INDArray other) {

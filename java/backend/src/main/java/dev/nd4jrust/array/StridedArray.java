@@ -12,6 +12,7 @@ import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.exception.ND4JIllegalStateException;
 import org.nd4j.linalg.indexing.INDArrayIndex;
 import org.nd4j.linalg.indexing.IntervalIndex;
+import org.nd4j.linalg.indexing.SpecifiedIndex;
 import org.nd4j.linalg.workspace.WorkspaceUtils;
 
 /** An array's views and copies. A view is arithmetic on shape and strides, and makes no native call. */
@@ -65,18 +66,40 @@ public abstract class StridedArray extends BufferedArray {
     public final INDArray put(INDArrayIndex[] indices, INDArray values) {
         PutChecks.requireListsInRange(this, indices);
         PutChecks.requireSlicesForLists(indices, values);
+        for (INDArrayIndex index : indices) {
+            if (index instanceof SpecifiedIndex) {
+                // nd4j-api goes slice by slice, and the values may overlap this array.
+                return super.put(indices, values.dup());
+            }
+        }
         return super.put(indices, values);
     }
 
     @Override
     public final INDArray put(INDArray indices, INDArray values) {
         PutChecks.requireInRange(this, indices, values);
-        return super.put(indices, values);
+        INDArray source = values.dup('c');
+        if (isB() || !holdsCoordinates(indices)) {
+            return super.put(indices, source);
+        }
+        // nd4j-api would pass each value through a double.
+        for (int column = 0; column < indices.columns(); column++) {
+            put(indices.getColumn(column).toIntVector(), source.getScalar(column));
+        }
+        return this;
+    }
+
+    /** Tells whether each column of a matrix is the coordinates of one element. */
+    final boolean holdsCoordinates(INDArray indices) {
+        return indices.rank() == 2 && indices.rows() == rank();
     }
 
     /** nd4j-api fills a vector one element at a time, and a BOOL element would refuse a number half-way. */
     @Override
     public final INDArray putSlice(int position, INDArray values) {
+        if (rank() == 1 && values.isScalar() && isZ()) {
+            return put(position, values);
+        }
         return super.putSlice(position, isB() ? values.castTo(DataType.BOOL) : values);
     }
 

@@ -37,6 +37,7 @@ final class ElementwiseTables extends Tables {
         clipping();
         calls("hardTanhDerivative").forEach(Wrapper::wrongGradient);
         calls("softsignDerivative").forEach(Wrapper::wrongGradient);
+        calls("preciseGelu").forEach(Wrapper::wrongGradient);
         calls("leakyReluDerivative").forEach(call -> call.throwsIn(Form.LOADED, Form.GRADIENT, Form.AS_LOSS));
     }
 
