@@ -94,8 +94,14 @@ impl Frame<'_> {
     /// Runs the call, and leaves the generator's new state in the header.
     #[inline]
     pub fn execute(&mut self, context: &Context) -> Result {
+        self.execute_with(context, Op::execute)
+    }
+
+    /// [`Frame::execute`], with `action` in place of the op's own work.
+    #[inline]
+    pub fn execute_with(&mut self, context: &Context, action: impl FnOnce(&'static Op, &Call) -> Result) -> Result {
         context.random.set(RandomState { root: self.header.root_state, node: self.header.node_state });
-        self.with_call(context, Op::execute)?;
+        self.with_call(context, action)?;
         let RandomState { root, node } = context.random.get();
         (self.header.root_state, self.header.node_state) = (root, node);
         Ok(())
@@ -118,7 +124,7 @@ impl Frame<'_> {
     }
 
     #[inline]
-    fn with_call<T>(&self, context: &Context, action: impl FnOnce(&Op, &Call) -> Result<T>) -> Result<T> {
+    fn with_call<T>(&self, context: &Context, action: impl FnOnce(&'static Op, &Call) -> Result<T>) -> Result<T> {
         let op = self.header.op;
         let gpu = usize::try_from(self.header.gpu).ok().map(nd4j_cuda::device).transpose()?;
         let device: &dyn Device = if let Some(gpu) = gpu { gpu } else { nd4j_cpu::device() };

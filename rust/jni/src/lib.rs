@@ -4,6 +4,7 @@ mod constants;
 mod cuda;
 mod dnn;
 mod frame;
+mod graph;
 pub mod guard;
 mod memory;
 mod native_ops;

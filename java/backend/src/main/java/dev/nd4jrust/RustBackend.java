@@ -1,6 +1,7 @@
 package dev.nd4jrust;
 
 import dev.nd4jrust.array.NDArray;
+import dev.nd4jrust.graph.PlanningFactory;
 import dev.nd4jrust.memory.Gpus;
 import org.nd4j.common.config.ND4JSystemProperties;
 import org.nd4j.common.io.ClassPathResource;
@@ -67,6 +68,7 @@ public final class RustBackend extends Nd4jBackend {
     @Override
     public void logBackendInit() {
         System.getProperties().putIfAbsent(DISABLE_HELPERS, "false");
+        PlanningFactory.install();
         if (Boolean.parseBoolean(System.getProperty(ND4JSystemProperties.LOG_INITIALIZATION, "true"))) {
             LoggerFactory.getLogger(RustBackend.class).info(buildInfo());
         }

@@ -52,6 +52,11 @@ public final class OpCall {
         return call;
     }
 
+    /** Has this thread's calls go to a diversion, until it is set to null. */
+    public static void divert(Diversion diversion) {
+        SPARES.get().diversion = diversion;
+    }
+
     /** Adds an input. */
     public OpCall in(INDArray array) {
         return add(Frame.INPUT, array);
@@ -210,10 +215,12 @@ public final class OpCall {
     }
 
     private void executeFrame() {
-        if (strings == null) {
-            RustOps.execute(frame.seal());
-        } else {
+        if (strings != null) {
             strings.replace(RustOps.executeWithStrings(frame.seal(), strings.toArray()));
+        } else if (spares.diversion != null) {
+            spares.diversion.execute(frame.seal(), random);
+        } else {
+            RustOps.execute(frame.seal());
         }
     }
 
@@ -255,6 +262,9 @@ public final class OpCall {
         Objects.requireNonNull(array, kind == Frame.INPUT ? "An op's input is null" : "An op's output is null");
         if (array.isCompressed()) {
             Nd4j.getCompressor().decompressi(array);
+        }
+        if (spares.diversion != null) {
+            spares.diversion.added(array, kind == Frame.OUTPUT);
         }
         long[] shape = array.shape();
         if (!array.isEmpty()) {
@@ -319,8 +329,9 @@ public final class OpCall {
         return strings.index((StringsBuffer) buffer, last + 1, written);
     }
 
-    /** A thread's finished calls, linked through {@code nextSpare}. */
+    /** A thread's finished calls, linked through {@code nextSpare}, and where its calls go. */
     private static final class Spares {
         private OpCall first;
+        private Diversion diversion;
     }
 }
