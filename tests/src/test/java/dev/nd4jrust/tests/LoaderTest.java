@@ -1,6 +1,7 @@
 package dev.nd4jrust.tests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -9,12 +10,17 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.bytedeco.javacpp.Loader;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.nativeblas.RustLibrary;
@@ -26,6 +32,7 @@ import org.nd4j.nativeblas.RustLibrary;
 final class LoaderTest {
     private static final String LIBRARY = System.mapLibraryName("nd4jrust");
     private static final String SUCCESS = "dev.nd4jrust.RustBackend gives 12.0";
+    private static final String LIST_MAPS = "-Dlist.maps=true";
 
     @TempDir
     private Path folder;
@@ -35,11 +42,14 @@ final class LoaderTest {
         private Program() {
         }
 
-        public static void main(String[] args) {
+        public static void main(String[] args) throws IOException {
             // Loading first shows the loader's own message, and not what ND4J's start-up makes of it.
             RustLibrary.load();
             double sum = Nd4j.createFromArray(1f, 2f, 3f).mul(2).sumNumber().doubleValue();
             System.out.println(Nd4j.getBackend().getClass().getName() + " gives " + sum);
+            if (Boolean.getBoolean("list.maps")) {
+                System.out.println(Files.readString(Path.of("/proc/self/maps")));
+            }
         }
     }
 
@@ -51,11 +61,30 @@ final class LoaderTest {
     }
 
     @Test
-    void runsFromTheJarAndLeavesNoFilesBehind() throws IOException {
-        assertPrints(SUCCESS, "-Djava.io.tmpdir=" + folder);
-        try (Stream<Path> left = Files.list(folder)) {
-            assertEquals(List.of(), left.collect(Collectors.toList()));
-        }
+    @DisabledOnOs(OS.WINDOWS)
+    void theLibraryIsUnpackedOnce() throws IOException {
+        Path library = unpackedLibrary();
+        assertEquals("rwx------", PosixFilePermissions.toString(Files.getPosixFilePermissions(library.getParent())));
+        FileTime written = Files.getLastModifiedTime(library);
+        assertEquals(library, unpackedLibrary());
+        assertEquals(written, Files.getLastModifiedTime(library));
+    }
+
+    /** The program lists what it has mapped, so a copy that would load well is seen not to be loaded. */
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aCopyThatOthersCouldHavePlantedIsNotLoaded() throws IOException {
+        Path library = unpackedLibrary();
+        assertTrue(assertPrints(SUCCESS, "-Djava.io.tmpdir=" + folder, LIST_MAPS).contains(library.toString()));
+
+        Files.setPosixFilePermissions(library.getParent(), PosixFilePermissions.fromString("rwxrwxrwx"));
+        assertFalse(assertPrints(SUCCESS, "-Djava.io.tmpdir=" + folder, LIST_MAPS).contains(library.toString()));
+
+        Files.setPosixFilePermissions(library.getParent(), PosixFilePermissions.fromString("rwx------"));
+        Path elsewhere = Files.move(library.getParent(), folder.resolve("elsewhere"));
+        Files.createSymbolicLink(library.getParent(), elsewhere);
+        assertFalse(assertPrints(SUCCESS, "-Djava.io.tmpdir=" + folder, LIST_MAPS).contains(elsewhere.toString()));
+        assertEquals(List.of(elsewhere.resolve(library.getFileName())), files(), "a run's own copy is deleted");
     }
 
     @Test
@@ -76,7 +105,20 @@ final class LoaderTest {
         assertPrints("no native library for linux-s390x", "-Dorg.bytedeco.javacpp.platform=linux-s390x");
     }
 
-    private static void assertPrints(String expected, String... options) throws IOException {
+    /** Runs the program, and returns the one file that it leaves. */
+    private Path unpackedLibrary() throws IOException {
+        assertPrints(SUCCESS, "-Djava.io.tmpdir=" + folder);
+        assertEquals(1, files().size(), files().toString());
+        return files().get(0);
+    }
+
+    private List<Path> files() throws IOException {
+        try (Stream<Path> all = Files.walk(folder)) {
+            return all.filter(Files::isRegularFile).collect(Collectors.toList());
+        }
+    }
+
+    private static String assertPrints(String expected, String... options) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of(options));
@@ -85,5 +127,6 @@ final class LoaderTest {
         String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         assertTrue(printed.contains(expected), printed);
         assertEquals(expected.equals(SUCCESS), process.onExit().join().exitValue() == 0, printed);
+        return printed;
     }
 }

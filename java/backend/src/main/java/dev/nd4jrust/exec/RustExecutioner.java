@@ -30,6 +30,7 @@ import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.api.shape.TadPack;
 import org.nd4j.linalg.cache.TADManager;
 import org.nd4j.linalg.factory.Nd4j;
+import org.slf4j.LoggerFactory;
 
 /** Runs ND4J's op objects on the Rust ops. */
 public final class RustExecutioner extends DefaultOpExecutioner {
@@ -213,6 +214,15 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     @Override
     public Properties getEnvironmentInformation() {
         return EnvironmentInformation.addTo(super.getEnvironmentInformation());
+    }
+
+    /** ND4J calls this as it starts. The full information would load JavaCPP's library, which takes 0.1 s. */
+    @Override
+    public void printEnvironmentInformation() {
+        Runtime runtime = Runtime.getRuntime();
+        LoggerFactory.getLogger(RustExecutioner.class).info(
+                "Backend used: [nd4j-rust]; OS: [{}]; Cores: [{}]; Heap: [{} MB]",
+                System.getProperty("os.name"), runtime.availableProcessors(), runtime.maxMemory() >> 20);
     }
 
     @Override

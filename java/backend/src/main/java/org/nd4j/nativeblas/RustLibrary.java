@@ -3,9 +3,11 @@ package org.nd4j.nativeblas;
 import dev.nd4jrust.profile.WholeRun;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.bytedeco.javacpp.Loader;
+import org.slf4j.LoggerFactory;
 
 /** Loads the native library: from {@code java.library.path} if it is there, else from this jar. */
 public final class RustLibrary {
@@ -36,17 +38,33 @@ public final class RustLibrary {
 
     private static void loadFromJar(UnsatisfiedLinkError notOnLibraryPath) {
         String fileName = System.mapLibraryName(NAME);
-        String platform = Loader.getPlatform();
-        try (InputStream contents = RustLibrary.class.getResourceAsStream(platform + "/" + fileName)) {
-            if (contents == null) {
-                throw failure(
-                        "The nd4j-rust jar holds no native library for " + platform + ", and java.library.path has no "
-                                + "usable " + fileName,
-                        notOnLibraryPath);
-            }
+        String platform = Loader.Detector.getPlatform();
+        URL library = RustLibrary.class.getResource(platform + "/" + fileName);
+        if (library == null) {
+            throw failure(
+                    "The nd4j-rust jar holds no native library for " + platform + ", and java.library.path has no "
+                            + "usable " + fileName,
+                    notOnLibraryPath);
+        }
+        URL digest = RustLibrary.class.getResource(platform + "/" + fileName + ".sha256");
+        if (digest != null && loadKeptCopy(library, digest, fileName)) {
+            return;
+        }
+        try (InputStream contents = library.openStream()) {
             unpackAndLoad(contents, fileName);
         } catch (IOException e) {
             throw failure("Cannot unpack " + fileName + ": set java.io.tmpdir to a writable folder", e);
+        }
+    }
+
+    /** Fails if the folder is not private, or if another class loader has that copy: each needs its own. */
+    private static boolean loadKeptCopy(URL library, URL digest, String fileName) {
+        try {
+            System.load(LibraryCache.copyOf(library, digest, fileName).toAbsolutePath().toString());
+            return true;
+        } catch (IOException | UnsatisfiedLinkError e) {
+            LoggerFactory.getLogger(RustLibrary.class).debug("The library is unpacked for this run alone", e);
+            return false;
         }
     }
 
