@@ -121,6 +121,11 @@ impl Device for Probe {
         real_device().describe()
     }
 
+    /// No GPU has this number. It keeps a phantom from being taken for the host's memory.
+    fn gpu(&self) -> Option<usize> {
+        Some(usize::MAX)
+    }
+
     fn allocate(&self, bytes: usize) -> Result<usize> {
         ensure!(bytes <= MOST_ALLOCATED_BYTES, "a temporary cannot be planned");
         real_device().allocate(bytes)

@@ -5,7 +5,7 @@
 //! `syn1_negative` those for negative sampling. Only the rows that an example names are touched.
 
 use nd4j_core::{Element, Error};
-use nd4j_host::word2vec::{Example, Model, Seed, Table, Target, Trainer};
+use nd4j_host::word2vec::{Example, HostTable, Model, Seed, Table, Target, Trainer};
 
 use crate::prelude::*;
 
@@ -192,6 +192,8 @@ struct DeviceTable {
     matrix: Tensor,
     /// The rows end to end, if they lie so.
     flat: Option<Tensor>,
+    /// The same, if they are in the host's memory.
+    on_host: Option<HostTable>,
     rows: usize,
 }
 
@@ -203,7 +205,8 @@ impl DeviceTable {
         let fits = array.is_empty() || vector || array.shape() == [rows, width];
         ensure!(fits, "{name} must have rows of length {width}, but has shape {:?}", array.shape());
         let flat = array.is_row_major().then(|| array.reshape(&[rows * width])).transpose()?;
-        Ok(DeviceTable { matrix: array.reshape(&[rows, width])?, flat, rows })
+        let on_host = HostTable::of(array.device(), array);
+        Ok(DeviceTable { matrix: array.reshape(&[rows, width])?, flat, on_host, rows })
     }
 }
 
@@ -212,16 +215,22 @@ impl<T: Element> Table<T> for DeviceTable {
         self.rows
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, row: usize, values: &mut [T]) -> Result {
+        if self.on_host.as_ref().is_some_and(|table| table.read(row, values)) {
+            return Ok(());
+        }
         match &self.flat {
             Some(flat) => flat.read_at(row * values.len(), values),
             None => self.matrix.select(0, row)?.read(values),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&self, row: usize, values: &[T]) -> Result {
+        if self.on_host.as_ref().is_some_and(|table| table.write(row, values)) {
+            return Ok(());
+        }
         match &self.flat {
             Some(flat) => flat.write_at(row * values.len(), values),
             None => self.matrix.select(0, row)?.write(values),

@@ -1,26 +1,21 @@
 //! Gradient steps of skip-gram and CBOW (Mikolov and others, 2013).
 //!
 //! Many threads train the same tables without locks, and may overwrite each other's steps: the method tolerates that.
-//! So no slice of a table is ever held. A row is copied out, changed and copied back.
+//! So no slice of a table is ever held. Rows are copied out, changed and copied back.
 
-use std::ops::Range;
+mod table;
+mod vectors;
 
 use nd4j_core::Result;
 use pulp::{Arch, Simd, WithSimd};
+
+pub use table::{HostTable, Table};
+use vectors::Vectors;
 
 use crate::Real;
 
 /// The sigmoid's table covers scores from minus this to this.
 const SCORE_LIMIT: f64 = 6.0;
-
-/// A matrix that is read and written a row at a time. A row out of range is an error.
-pub trait Table<T> {
-    fn rows(&self) -> usize;
-
-    fn read(&self, row: usize, values: &mut [T]) -> Result;
-
-    fn write(&self, row: usize, values: &[T]) -> Result;
-}
 
 /// The tables of a model.
 pub struct Model<Rows> {
@@ -78,30 +73,74 @@ impl Seed {
 /// The most rows that are worked on together.
 const GROUP: usize = 16;
 
+/// Copies of the rows of one table that the last group of targets named.
+///
+/// Skip-gram predicts one word from each of its neighbours in turn, and all paths start at the tree's root. So the next
+/// group mostly has the same rows in the same places, and they are not copied again.
+struct Held<T> {
+    copies: Vectors<T>,
+    rows: [usize; GROUP],
+    changed: [bool; GROUP],
+    count: usize,
+}
+
+impl<T: Real> Held<T> {
+    fn new(width: usize) -> Held<T> {
+        Held { copies: Vectors::zeros(GROUP, width), rows: [0; GROUP], changed: [false; GROUP], count: 0 }
+    }
+
+    /// Holds the rows of the first targets, as many as differ and fit, and returns how many that is.
+    #[inline(always)]
+    fn take(&mut self, table: &impl Table<T>, targets: &[Target]) -> Result<usize> {
+        let kept = self.rows[..self.count].iter().zip(targets).take_while(|(row, target)| **row == target.row).count();
+        for place in kept..self.count {
+            if std::mem::take(&mut self.changed[place]) {
+                table.write(self.rows[place], self.copies.values(place))?;
+            }
+        }
+        self.count = kept;
+        for target in targets.iter().take(GROUP).skip(kept) {
+            if self.rows[..self.count].contains(&target.row) {
+                break;
+            }
+            table.read(target.row, self.copies.values(self.count))?;
+            self.rows[self.count] = target.row;
+            self.count += 1;
+        }
+        Ok(self.count)
+    }
+}
+
+/// The two ways to predict a word, each with its own table.
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    Tree,
+    NegativeSampling,
+}
+
 /// Takes steps on a model.
 pub struct Trainer<'a, T, Rows> {
     model: &'a Model<Rows>,
-    hidden: Vector<T>,
-    correction: Vector<T>,
-    rows: [Vector<T>; GROUP],
+    hidden: Vectors<T>,
+    correction: Vectors<T>,
+    word: Vectors<T>,
+    /// For each [`Method`].
+    held: [Held<T>; 2],
     samples: Vec<Target>,
 }
 
 impl<'a, T: Real, Rows: Table<T>> Trainer<'a, T, Rows> {
     /// A trainer for vectors of `width` elements.
     pub fn new(model: &'a Model<Rows>, width: usize) -> Self {
-        let zeros = || Vector::zeros(width);
-        Trainer {
-            model,
-            hidden: zeros(),
-            correction: zeros(),
-            rows: std::array::from_fn(|_| zeros()),
-            samples: Vec::new(),
-        }
+        let zeros = || Vectors::zeros(1, width);
+        let held = [Held::new(width), Held::new(width)];
+        Trainer { model, hidden: zeros(), correction: zeros(), word: zeros(), held, samples: Vec::new() }
     }
 
     pub fn train(&mut self, examples: &[Example]) -> Result {
-        Arch::new().dispatch(Steps { trainer: self, examples })
+        Arch::new().dispatch(Steps { trainer: self, examples })?;
+        self.held[Method::Tree as usize].take(&self.model.nodes, &[])?;
+        self.held[Method::NegativeSampling as usize].take(&self.model.predicted, &[]).map(drop)
     }
 
     #[inline(always)]
@@ -109,11 +148,11 @@ impl<'a, T: Real, Rows: Table<T>> Trainer<'a, T, Rows> {
         let model = self.model;
         self.average_context(simd, example)?;
         self.correction.clear();
-        self.classify(simd, &model.nodes, &example.path, example.rate, false)?;
+        self.classify(simd, Method::Tree, &example.path, example.rate)?;
         if example.negatives > 0 {
             let mut samples = std::mem::take(&mut self.samples);
             self.draw_samples(example, &mut samples)?;
-            self.classify(simd, &model.predicted, &samples, example.rate, true)?;
+            self.classify(simd, Method::NegativeSampling, &samples, example.rate)?;
             self.samples = samples;
         }
         if let Some(inferred) = &model.inferred {
@@ -127,13 +166,16 @@ impl<'a, T: Real, Rows: Table<T>> Trainer<'a, T, Rows> {
 
     #[inline(always)]
     fn average_context(&mut self, simd: impl Simd, example: &Example) -> Result {
+        if let (&[(word, _)], None) = (&example.context[..], &self.model.inferred) {
+            return self.model.words.read(word, self.hidden.values(0));
+        }
         let words = example.context.iter().map(|&(word, _)| (&self.model.words, word));
         let rows = words.chain(self.model.inferred.iter().map(|inferred| (inferred, 0)));
         let share = 1.0 / rows.clone().count() as f64;
         self.hidden.clear();
         for (table, row) in rows {
-            table.read(row, self.rows[0].values())?;
-            self.hidden.add_multiple(simd, share, &self.rows[0]);
+            table.read(row, self.word.values(0))?;
+            T::add_multiple(simd, self.hidden.all_mut(), share, self.word.all());
         }
         Ok(())
     }
@@ -143,28 +185,27 @@ impl<'a, T: Real, Rows: Table<T>> Trainer<'a, T, Rows> {
     /// One row's work is a chain of waits, for memory and for its sum. Distinct rows do not depend on each other, so
     /// each stage is done for several at once.
     #[inline(always)]
-    fn classify(&mut self, simd: impl Simd, table: &Rows, mut targets: &[Target], rate: f64, saturate: bool) -> Result {
+    fn classify(&mut self, simd: impl Simd, method: Method, mut targets: &[Target], rate: f64) -> Result {
+        let table = if method == Method::Tree { &self.model.nodes } else { &self.model.predicted };
         while !targets.is_empty() {
             let group;
-            (group, targets) = targets.split_at(distinct_rows(targets));
-            for (target, row) in group.iter().zip(&mut self.rows) {
-                table.read(target.row, row.values())?;
-            }
+            (group, targets) = targets.split_at(self.held[method as usize].take(table, targets)?);
             let mut scores = [0.0; GROUP];
-            for (score, row) in scores.iter_mut().zip(&self.rows[..group.len()]) {
-                *score = self.hidden.dot(simd, row);
+            for (place, score) in scores[..group.len()].iter_mut().enumerate() {
+                *score = T::dot(simd, self.hidden.all(), self.held[method as usize].copies.padded(place));
             }
             let mut steps = [0.0; GROUP];
             for ((step, target), score) in steps.iter_mut().zip(group).zip(scores) {
-                *step = self.sigmoid(score, saturate)?.map_or(0.0, |probability| (target.label - probability) * rate);
+                let probability = self.sigmoid(score, method == Method::NegativeSampling)?;
+                *step = probability.map_or(0.0, |probability| (target.label - probability) * rate);
             }
-            for (row, step) in self.rows[..group.len()].iter_mut().zip(steps).filter(|&(_, step)| step != 0.0) {
-                self.correction.add_multiple(simd, step, row);
-                row.add_multiple(simd, step, &self.hidden);
-            }
-            for ((target, row), step) in group.iter().zip(&mut self.rows).zip(steps) {
-                if step != 0.0 && self.model.inferred.is_none() {
-                    table.write(target.row, row.values())?;
+            let held = &mut self.held[method as usize];
+            for (place, &step) in steps[..group.len()].iter().enumerate().filter(|&(_, &step)| step != 0.0) {
+                let row = held.copies.padded_mut(place);
+                T::add_multiple(simd, self.correction.all_mut(), step, row);
+                if self.model.inferred.is_none() {
+                    T::add_multiple(simd, row, step, self.hidden.all());
+                    held.changed[place] = true;
                 }
             }
         }
@@ -208,9 +249,9 @@ impl<'a, T: Real, Rows: Table<T>> Trainer<'a, T, Rows> {
 
     #[inline(always)]
     fn correct(&mut self, simd: impl Simd, table: &Rows, row: usize) -> Result {
-        table.read(row, self.rows[0].values())?;
-        self.rows[0].add_multiple(simd, 1.0, &self.correction);
-        table.write(row, self.rows[0].values())
+        table.read(row, self.word.values(0))?;
+        T::add_multiple(simd, self.word.all_mut(), 1.0, self.correction.all());
+        table.write(row, self.word.values(0))
     }
 }
 
@@ -232,61 +273,9 @@ impl<T: Real, Rows: Table<T>> WithSimd for Steps<'_, '_, T, Rows> {
     }
 }
 
-/// How many targets from the first, up to a group, name different rows.
-#[inline(always)]
-fn distinct_rows(targets: &[Target]) -> usize {
-    let most = targets.len().min(GROUP);
-    (1..most).find(|&next| targets[..next].iter().any(|target| target.row == targets[next].row)).unwrap_or(most)
-}
-
 #[inline(always)]
 fn element<T: Real>(column: &impl Table<T>, row: usize) -> Result<f64> {
     let mut value = [T::zeroed()];
     column.read(row, &mut value)?;
     Ok(value[0].into())
-}
-
-/// The most elements that a register holds.
-const LANES: usize = 16;
-const CACHE_LINE: usize = 64;
-
-/// A row, padded with zeros to whole registers. It starts a cache line, so that no register straddles two.
-struct Vector<T> {
-    memory: Vec<T>,
-    padded: Range<usize>,
-    width: usize,
-}
-
-impl<T: Real> Vector<T> {
-    fn zeros(width: usize) -> Vector<T> {
-        let length = width.next_multiple_of(LANES);
-        let memory = vec![T::zeroed(); length + LANES];
-        let start = memory.as_ptr().align_offset(CACHE_LINE).min(LANES);
-        Vector { memory, padded: start..start + length, width }
-    }
-
-    #[inline(always)]
-    fn values(&mut self) -> &mut [T] {
-        &mut self.memory[self.padded.start..][..self.width]
-    }
-
-    #[inline(always)]
-    fn padded(&self) -> &[T] {
-        &self.memory[self.padded.clone()]
-    }
-
-    #[inline(always)]
-    fn clear(&mut self) {
-        self.memory.fill(T::zeroed());
-    }
-
-    #[inline(always)]
-    fn add_multiple(&mut self, simd: impl Simd, factor: f64, other: &Vector<T>) {
-        T::add_multiple(simd, &mut self.memory[self.padded.clone()], factor, other.padded());
-    }
-
-    #[inline(always)]
-    fn dot(&self, simd: impl Simd, other: &Vector<T>) -> f64 {
-        T::dot(simd, self.padded(), other.padded())
-    }
 }
