@@ -15,7 +15,7 @@ import org.nd4j.linalg.api.shape.LongShapeDescriptor;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Runs a graph on the backend's session and on SameDiff's own, and compares. */
-final class Twin {
+public final class Twin {
     /** The runs that a request takes to be planned, at first. */
     static final int RUNS_TO_PLAN = 2;
 
@@ -24,7 +24,8 @@ final class Twin {
     private final CountingMemory memory = new CountingMemory();
     private long seed;
 
-    Twin(SameDiff graph, String... outputs) {
+    /** Makes the twin for a request of these outputs. */
+    public Twin(SameDiff graph, String... outputs) {
         this.graph = graph;
         this.outputs = List.of(outputs);
     }
@@ -49,7 +50,7 @@ final class Twin {
     }
 
     /** Checks runs until one is a plan's, and returns whether that came soon. */
-    boolean settles(Map<String, INDArray> placeholders) {
+    public boolean settles(Map<String, INDArray> placeholders) {
         for (int run = 0; run < 12; run++) {
             if (check(placeholders)) {
                 return true;
