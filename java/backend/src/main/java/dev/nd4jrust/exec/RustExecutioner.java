@@ -114,6 +114,10 @@ public final class RustExecutioner extends DefaultOpExecutioner {
     @Override
     public INDArray[] exec(CustomOp op, OpContext context) {
         RustOpContext own = RustOpContext.of(context);
+        if (op instanceof ComposedOp) {
+            ((ComposedOp) op).run(context);
+            return own.outputs().toArray(NO_ARRAYS);
+        }
         boolean watched = isWatched();
         long start = watched ? profilingConfigurableHookIn(op, context) : 0;
         CustomOps.run(op, own);

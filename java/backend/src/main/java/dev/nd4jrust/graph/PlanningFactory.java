@@ -22,6 +22,7 @@ public final class PlanningFactory implements InferenceFactory {
 
     @Override
     public InferenceSession create(SameDiff graph) {
+        FitHook.install(graph);
         return new PlanningSession(graph);
     }
 }
