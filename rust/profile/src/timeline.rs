@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::signature::Signature;
 use crate::threads::Thread;
 
-/// They take 16 MB here, and about 45 MB as JSON.
+/// They take about 16 MB here, and about 40 MB as JSON.
 const MOST_EVENTS: usize = 1 << 18;
 
 #[derive(Clone)]
