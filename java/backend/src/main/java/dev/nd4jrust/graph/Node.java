@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
@@ -13,7 +14,6 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.BaseOp;
 import org.nd4j.linalg.api.ops.CustomOp;
-import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.ReduceOp;
 import org.nd4j.linalg.api.ops.impl.summarystats.Variance;
 
@@ -30,11 +30,11 @@ final class Node {
     private final List<String> controls;
     private final SDVariable[] results;
     private final DataType[] types;
-    /** The input from which SameDiff itself reads a reduction's axes, or null. */
-    private final SDVariable axes;
+    /** The arrays that the op's call did not get. Java may have turned their values into its arguments. */
+    private final List<Supplier<INDArray>> settings;
     private final Object[] arguments;
 
-    Node(SameDiff graph, DifferentialFunction function) {
+    Node(SameDiff graph, DifferentialFunction function, List<Supplier<INDArray>> settings) {
         this.graph = graph;
         this.function = function;
         name = function.getOwnName();
@@ -44,18 +44,12 @@ final class Node {
         controls = copyOf(op.getControlDeps());
         results = outputs.stream().map(graph::getVariable).toArray(SDVariable[]::new);
         types = Arrays.stream(results).map(SDVariable::dataType).toArray(DataType[]::new);
-        boolean reduces = function instanceof ReduceOp && ((ReduceOp) function).getOpType() != Op.Type.REDUCE3;
-        axes = reduces && inputs.size() == 2 ? function.arg(1) : null;
+        this.settings = settings;
         arguments = arguments();
     }
 
     List<String> outputs() {
         return outputs;
-    }
-
-    /** Tells whether the op's call is the same whatever its inputs hold. */
-    boolean isRepeatable() {
-        return axes == null || axes.isConstant();
     }
 
     boolean isCurrent() {
@@ -75,19 +69,28 @@ final class Node {
     private Object[] arguments() {
         if (function instanceof CustomOp) {
             CustomOp op = (CustomOp) function;
-            return new Object[] {op.iArgs(), op.tArgs(), op.bArgs(), op.dArgs()};
+            return new Object[] {op.iArgs(), op.tArgs(), op.bArgs(), op.dArgs(), settingValues()};
         }
         BaseOp op = (BaseOp) function;
         return new Object[] {
             op.extraArgs() == null ? null : op.extraArgs().clone(),
-            valuesOf(axes == null ? op.dimensions() : axes.getArr()),
+            valuesOf(op.dimensions()),
+            settingValues(),
             op instanceof ReduceOp && ((ReduceOp) op).isKeepDims(),
             op instanceof Variance && ((Variance) op).isBiasCorrected()};
     }
 
-    private static long[] valuesOf(INDArray array) {
-        long[] values = new long[array == null ? 0 : (int) array.length()];
-        Arrays.setAll(values, index -> array.getLong(index));
+    private double[][] settingValues() {
+        double[][] values = new double[settings.size()][];
+        for (int index = 0; index < values.length; index++) {
+            values[index] = valuesOf(settings.get(index).get());
+        }
+        return values;
+    }
+
+    private static double[] valuesOf(INDArray array) {
+        double[] values = new double[array == null ? 0 : (int) array.length()];
+        Arrays.setAll(values, index -> array.getDouble(index));
         return values;
     }
 

@@ -5,10 +5,13 @@ import dev.nd4jrust.exec.OpCall;
 import dev.nd4jrust.random.RandomState;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.nd4j.autodiff.functions.DifferentialFunction;
+import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.config.ExecutionResult;
 import org.nd4j.autodiff.samediff.config.SDValue;
@@ -29,6 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Recording implements Diversion {
     private static final Logger LOG = LoggerFactory.getLogger(Recording.class);
+    private static final int MOST_SETTING_ELEMENTS = 64;
 
     private final SameDiff graph;
     private final Map<String, INDArray> placeholders;
@@ -46,6 +50,8 @@ final class Recording implements Diversion {
     private OpContext context;
     private final List<INDArray> inputs = new ArrayList<>();
     private final List<INDArray> outputs = new ArrayList<>();
+    /** The names of the op's inputs that its call has. */
+    private final Set<String> passed = new HashSet<>();
     private int callCount;
 
     Recording(SameDiff graph, Map<String, INDArray> placeholders) {
@@ -63,6 +69,7 @@ final class Recording implements Diversion {
         context = arrays;
         inputs.clear();
         outputs.clear();
+        passed.clear();
         callCount = 0;
         ExecutionResult result;
         OpCall.divert(this);
@@ -115,13 +122,24 @@ final class Recording implements Diversion {
     }
 
     private void addNode() {
-        Node node = new Node(graph, function);
         if (function instanceof Identity) {
-            aliases.put(node.outputs().get(0), unaliased(function.arg(0).name()));
-        } else {
-            require(callCount == 1 && node.isRepeatable(), function.opName() + " is run by SameDiff itself");
+            aliases.put(graph.getOutputsForOp(function)[0], unaliased(function.arg(0).name()));
+            nodes.add(new Node(graph, function, List.of()));
+            return;
         }
-        nodes.add(node);
+        require(callCount == 1, function.opName() + " is run by SameDiff itself");
+        List<Supplier<INDArray>> settings = new ArrayList<>();
+        for (SDVariable argument : function.args()) {
+            if (!passed.contains(argument.name())) {
+                boolean fixed = argument.isConstant() && argument.getArr().length() <= MOST_SETTING_ELEMENTS;
+                require(fixed, function.opName() + " takes its arguments from " + argument.name());
+                settings.add(argument::getArr);
+            }
+        }
+        if (function instanceof ScalarOp && indexOf(((ScalarOp) function).scalar(), inputs) < 0) {
+            settings.add(((ScalarOp) function)::scalar);
+        }
+        nodes.add(new Node(graph, function, settings));
     }
 
     private void addResult(Results wanted, String name, INDArray array) {
@@ -140,6 +158,7 @@ final class Recording implements Diversion {
         if (argument >= 0) {
             // One array may be given for two placeholders now, and different ones later.
             require(argument == position || isGivenOnce(array), function.opName() + " has ambiguous inputs");
+            passed.add(names[argument]);
             return originOfVariable(unaliased(names[argument]), array);
         }
         int output = indexOf(array, outputs);

@@ -37,6 +37,7 @@ import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.CustomOp;
 import org.nd4j.linalg.api.ops.ScalarOp;
+import org.nd4j.linalg.api.ops.impl.reduce.same.Sum;
 import org.nd4j.linalg.dataset.api.MultiDataSet;
 import org.nd4j.linalg.exception.ND4JOpProfilerException;
 import org.nd4j.linalg.factory.Nd4j;
@@ -82,6 +83,20 @@ final class SessionTest {
         Twin twin = new Twin(graph, "y");
         assertTrue(twin.settles(input));
         edit.accept(graph);
+        assertTrue(twin.settles(input));
+    }
+
+    /** These values never reach the op as arrays: Java reads them, and passes arguments. */
+    @Test
+    void changedAxesAndCutoffsAreSeen() {
+        SDVariable axes = graph.constant(Nd4j.createFromArray(0));
+        SDVariable sums = new Sum(graph, graph.nn().relu("cut", graph.getVariable("x"), -0.5), axes, false)
+                .outputVariable();
+        Twin twin = new Twin(graph, sums.name());
+        assertTrue(twin.settles(input));
+        axes.getArr().assign(1);
+        assertTrue(twin.settles(input));
+        ((ScalarOp) graph.getVariableOutputOp("cut")).scalar().assign(9);
         assertTrue(twin.settles(input));
     }
 

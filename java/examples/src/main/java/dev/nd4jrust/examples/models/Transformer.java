@@ -4,17 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.nd4j.autodiff.listeners.At;
-import org.nd4j.autodiff.listeners.BaseListener;
-import org.nd4j.autodiff.listeners.Operation;
+import org.nd4j.autodiff.listeners.records.History;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.TrainingConfig;
-import org.nd4j.autodiff.samediff.internal.SameDiffOp;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.dataset.DataSet;
-import org.nd4j.linalg.dataset.api.MultiDataSet;
+import org.nd4j.linalg.dataset.adapter.SingletonMultiDataSetIterator;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Adam;
 
@@ -26,6 +23,7 @@ final class Transformer implements Model {
     private static final int HEADS = 4;
     private static final int HEAD_WIDTH = WIDTH / HEADS;
     private static final int BLOCKS = 2;
+    private static final String LOSS = "loss";
 
     private final SameDiff graph = SameDiff.create();
     private final List<SDVariable> weights = new ArrayList<>();
@@ -45,20 +43,21 @@ final class Transformer implements Model {
         }
         SDVariable logits = linear(tokens.reshape(-1, POSITIONS, WIDTH).mean(1), WIDTH, Architecture.CLASSES);
         SDVariable probabilities = graph.nn().softmax("probabilities", logits, 1);
-        SDVariable losses = graph.math().log(probabilities).mul(labels).sum(1).neg("losses");
-        graph.setLossVariables(losses.mean());
+        SDVariable losses = graph.math().log(probabilities).mul(labels).sum(1).neg();
+        graph.setLossVariables(losses.mean(LOSS));
         graph.setTrainingConfig(TrainingConfig.builder()
                 .updater(new Adam(Architecture.LEARNING_RATE))
                 .dataSetFeatureMapping("features")
                 .dataSetLabelMapping("labels")
+                // SameDiff computes only what the gradients and the evaluations need, and would report a loss of 0.
+                .trainEvaluation(LOSS, 0)
                 .build());
     }
 
     @Override
     public double train(DataSet batch) {
-        LossListener listener = new LossListener();
-        graph.fit(batch, listener);
-        return listener.loss;
+        History history = graph.fit(new SingletonMultiDataSetIterator(batch.toMultiDataSet()), 1);
+        return history.lossCurve().lastMeanLoss(LOSS);
     }
 
     @Override
@@ -102,23 +101,5 @@ final class Transformer implements Model {
         SDVariable variable = graph.var(initial);
         weights.add(variable);
         return variable;
-    }
-
-    /** SameDiff's own history reports 0: it computes only what the gradients need, which is not the final mean. */
-    private static final class LossListener extends BaseListener {
-        private double loss = Double.NaN;
-
-        @Override
-        public boolean isActive(Operation operation) {
-            return true;
-        }
-
-        @Override
-        public void activationAvailable(SameDiff sameDiff, At at, MultiDataSet batch, SameDiffOp op, String name,
-                INDArray activation) {
-            if (name.equals("losses")) {
-                loss = activation.meanNumber().doubleValue();
-            }
-        }
     }
 }
