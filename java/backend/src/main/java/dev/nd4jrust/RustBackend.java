@@ -9,6 +9,7 @@ import org.nd4j.common.io.Resource;
 import org.nd4j.linalg.factory.Environment;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.factory.Nd4jBackend;
+import org.nd4j.nativeblas.Nd4jCpu;
 import org.nd4j.nativeblas.RustLibrary;
 import org.nd4j.nativeblas.RustRuntime;
 import org.slf4j.LoggerFactory;
@@ -31,7 +32,15 @@ public final class RustBackend extends Nd4jBackend {
     public boolean isAvailable() {
         RustLibrary.load();
         Gpus.synchronise();
+        loadNativeOpsMeanwhile();
         return true;
+    }
+
+    /** ND4J soon makes a {@code Nd4jCpu}, whose many methods take 10 ms to load and verify. */
+    private static void loadNativeOpsMeanwhile() {
+        Thread loader = new Thread(() -> new Nd4jCpu(), "nd4j-rust-loader");
+        loader.setDaemon(true);
+        loader.start();
     }
 
     @Override
