@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** The things of one kind that were made while it was tracking, and by which stacks. Programs use {@link Allocations}. */
+/** What was made of one kind while it was tracking, and by which stacks. Programs use {@link Allocations}. */
 public final class Ledger {
     private static final int MOST_LIVE = 500_000;
     private static final int MOST_STACKS = 4096;

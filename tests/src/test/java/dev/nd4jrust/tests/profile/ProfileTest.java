@@ -26,6 +26,7 @@ import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
+import org.nd4j.nativeblas.Cudnn;
 import org.nd4j.shade.jackson.databind.JsonNode;
 
 /** The op table and the trace. */
@@ -69,11 +70,20 @@ final class ProfileTest {
         SameDiff graph = SameDiff.create();
         graph.mmul("product", graph.placeHolder("x", DataType.FLOAT, 2, 3), graph.var("w", right));
         Profile profile = Profile.of(() -> {
-            for (int run = 0; run < 5; run++) {
+            for (int run = 0; run < 20; run++) {
                 graph.outputSingle(Map.of("x", left), "product");
             }
         });
-        assertEquals(5, calls(profile, "matmul"));
+        assertEquals(20, calls(profile, "matmul"));
+    }
+
+    @Test
+    void cudnnCallsHaveTheirOwnNames() {
+        INDArray image = Nd4j.ones(DataType.FLOAT, 1, 2, 3, 4);
+        try (Cudnn cudnn = new Cudnn()) {
+            Profile profile = Profile.of(() -> cudnn.scale(2, image));
+            assertEquals(1, calls(profile, "cudnnScaleTensor"));
+        }
     }
 
     @Test
