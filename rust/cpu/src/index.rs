@@ -20,6 +20,8 @@ const LONG_RUN: usize = 8;
 struct Walk {
     /// Over the plain operand, the indices, and the indexed operand at position 0 of its axis.
     loops: Loops,
+    /// Slices too short to be a loop of their own: their length, and the step in the plain and in the indexed operand.
+    short: (usize, [isize; 2]),
     indices: Shared<i64>,
     length: usize,
     stride: isize,
@@ -31,8 +33,14 @@ impl Walk {
         let first = operands::first_slice(plain, indices, indexed, axis)?;
         let length = indexed.shape()[axis];
         check_range(indices, length)?;
-        let loops = Loops::plan(plain.shape(), &[plain.layout(), indices.layout(), &first])?;
-        let walk = Walk { loops, indices: Shared::at(indices.address()?), length, stride: indexed.strides()[axis] };
+        let mut loops = Loops::plan(plain.shape(), &[plain.layout(), indices.layout(), &first])?;
+        let mut short = (1, [0; 2]);
+        if loops.lengths()[0] < LONG_RUN && loops.strides(0)[1] == 0 && !plain.is_empty() {
+            let (length, strides) = loops.remove(0);
+            short = (length, [strides[0], strides[2]]);
+        }
+        let (indices, stride) = (Shared::at(indices.address()?), indexed.strides()[axis]);
+        let walk = Walk { loops, short, indices, length, stride };
         Ok((!plain.is_empty()).then_some(walk))
     }
 
@@ -58,15 +66,20 @@ impl Walk {
             let index = unsafe { *self.indices.offset(offset) } as usize;
             owned.contains(&index).then(|| index as isize * self.stride)
         };
-        let contiguous = self.moves_slices() && plain_step == 1 && indexed_step == 1;
+        let contiguous = self.short.0 == 1 && self.moves_slices() && plain_step == 1 && indexed_step == 1;
         self.loops.for_each_run(turns, |at, run| {
             if contiguous {
                 position(at[1]).into_iter().for_each(|position| dense(at[0], at[2] + position, run));
                 return;
             }
+            let (corner, (width, [plain_along, indexed_along])) = ([at[0], at[1], at[2]], self.short);
             for k in 0..run as isize {
-                if let Some(position) = position(at[1] + k * index_step) {
-                    single(at[0] + k * plain_step, at[2] + k * indexed_step + position);
+                let Some(position) = position(corner[1] + k * index_step) else { continue };
+                let (plain, indexed) = (corner[0] + k * plain_step, corner[2] + k * indexed_step + position);
+                single(plain, indexed);
+                // A bound that is known makes this a few tests, where a loop would first ask whether it can vectorise.
+                for along in (1..LONG_RUN as isize).take_while(|&along| along < width as isize) {
+                    single(plain + along * plain_along, indexed + along * indexed_along);
                 }
             }
         });
@@ -98,7 +111,7 @@ pub(crate) fn gather(source: &View, indices: &View, axis: usize, output: &View) 
     let Some(walk) = Walk::new(output, indices, source, axis)? else { return Ok(()) };
     with_word!(source.dtype().size(), Word => {
         let (from, to) = (Shared::<Word>::at(source.address()?), Shared::<Word>::at(output.output_address()?));
-        for_each_range(output.len(), GRAIN, |turns| {
+        for_each_range(walk.loops.count(), GRAIN / walk.short.0, |turns| {
             // SAFETY: the walk stays inside both views, and each task has its own part of the output.
             unsafe {
                 walk.visit(
@@ -132,8 +145,12 @@ fn arithmetic<T: Number>(how: Combine, walk: &Walk, updates: &View, to: usize) -
     let from = updates.address()?;
     if how == Combine::Divide && T::DTYPE.is_integer() {
         let mut zero = false;
-        // SAFETY: the loops stay inside the updates.
-        walk.loops.for_each(0..updates.len(), |at| zero |= unsafe { *Shared::<T>::at(from).offset(at[0]) } == T::ZERO);
+        let (width, [along, _]) = walk.short;
+        walk.loops.for_each(0..walk.loops.count(), |at| {
+            // SAFETY: the loops and the short slices stay inside the updates.
+            let update = |k: isize| unsafe { *Shared::<T>::at(from).offset(at[0] + k * along) };
+            zero |= (0..width as isize).any(|k| update(k) == T::ZERO);
+        });
         if zero {
             return Err(Error::DivisionByZero);
         }
@@ -166,8 +183,10 @@ fn combine<T: Copy>(walk: &Walk, from: usize, to: usize, join: impl Fn(T, T) -> 
     // Each task reads all the indices and takes those in its own range, so repeated ones stay in order.
     let tasks = if walk.moves_slices() { threads().min(count / GRAIN).max(1) } else { 1 };
     for_each_range(walk.length, walk.length / tasks, |owned| {
+        let join = &join;
         // SAFETY: the walk stays inside both views, and tasks write at different indices.
-        let single = |plain, indexed| unsafe { *to.offset(indexed) = join(*to.offset(indexed), *from.offset(plain)) };
+        let single =
+            move |plain, indexed| unsafe { *to.offset(indexed) = join(*to.offset(indexed), *from.offset(plain)) };
         let dense = |plain, indexed, run| (0..run as isize).for_each(|k| single(plain + k, indexed + k));
         walk.visit(0..count, owned, dense, single);
     });
