@@ -1,9 +1,10 @@
 //! The `map` primitive. A program runs a tile at a time, one tight SIMD loop for each instruction, unless it is a
-//! single arithmetic instruction ([`direct`]) or a long pass over floats ([`chain`]).
+//! single arithmetic instruction ([`direct`]) or a long pass over floats ([`chain`]) or truth values ([`logic`]).
 
 mod chain;
 mod direct;
 mod functions;
+mod logic;
 mod machine;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -38,7 +39,8 @@ fn in_registers(program: &Program, tiling: &Tiling) -> bool {
     match program.compute() {
         Compute::F32 => chain::run::<f32>(program, tiling),
         Compute::F64 => chain::run::<f64>(program, tiling),
-        Compute::I64 | Compute::U64 => false,
+        Compute::I64 => logic::run(program, tiling),
+        Compute::U64 => false,
     }
 }
 

@@ -123,3 +123,14 @@ fn bad_operands_are_refused() {
     assert!(x.broadcast_to(&[2, 3]).unwrap().fill(0.0).is_err());
     assert!(Tensor::counter(device(), &[3]).unwrap().fill(0.0).is_err());
 }
+
+#[test]
+fn formulas_of_truth_values_hold_on_long_arrays() {
+    let truths = |seed| values(5003, seed).iter().map(|&value| f64::from(value > 0.0)).collect::<Vec<_>>();
+    let (first, second) = (truths(1), truths(2));
+    let [x, y] = [&first, &second].map(|data| arranged(DType::Bool, &[5003], data).remove(0));
+    x.compute([&x, &y], |[x, y]| x.and(!y)).unwrap();
+    assert_eq!(read(&x), first.iter().zip(&second).map(|(x, y)| x * (1.0 - y)).collect::<Vec<_>>());
+    x.compute([&y], |[y]| !y).unwrap();
+    assert_eq!(read(&x), second.iter().map(|y| 1.0 - y).collect::<Vec<_>>());
+}
