@@ -33,6 +33,7 @@ final class WarmUp {
             Nd4j.exec(transform);
             Nd4j.exec(scalar);
             Nd4j.exec(reduction);
+            Nd4j.getBlasWrapper().level1().nrm2(x);
         }
     }
 }
