@@ -27,6 +27,7 @@ import org.nd4j.linalg.api.ops.impl.reduce.TensorMmul;
 import org.nd4j.linalg.api.ops.impl.reduce.bp.CumProdBp;
 import org.nd4j.linalg.api.ops.impl.reduce.bp.CumSumBp;
 import org.nd4j.linalg.api.ops.impl.scatter.ScatterUpdate;
+import org.nd4j.linalg.api.ops.impl.shape.ConfusionMatrix;
 import org.nd4j.linalg.api.ops.impl.shape.Repeat;
 import org.nd4j.linalg.api.ops.impl.transforms.clip.ClipByNorm;
 import org.nd4j.linalg.api.ops.impl.transforms.custom.BatchToSpace;
@@ -50,6 +51,7 @@ public final class FaultyCalls {
             new Fault<>(BatchToSpace.class, op -> hasField(op, "crops"), FaultyCalls::batchToSpace),
             new Fault<>(ClipByNorm.class, op -> op.numInputArguments() == 3, FaultyCalls::axesFromLastInput),
             new Fault<>(Col2Im.class, op -> true, FaultyCalls::imageSize),
+            new Fault<>(ConfusionMatrix.class, op -> inGraph(op) && op.args().length == 3, FaultyCalls::wholeWeights),
             new Fault<>(CumProdBp.class, FaultyCalls::inGraph, FaultyCalls::intsOfForwardScan),
             new Fault<>(CumSumBp.class, FaultyCalls::inGraph, FaultyCalls::intsOfForwardScan),
             new Fault<>(LSTMLayer.class, op -> op.getConfiguration() != null, FaultyCalls::lstmLayer),
@@ -184,6 +186,15 @@ public final class FaultyCalls {
                 long span = (columns[4 + axis] - 1) * ints[axis] + (columns[2 + axis] - 1) * ints[6 + axis] + 1;
                 ints[4 + axis] = span - 2 * ints[2 + axis];
             }
+        }
+    }
+
+    /** The wrappers fix the result's type as INT. */
+    private static void wholeWeights(ConfusionMatrix op, NamedCall call) {
+        INDArray weights = call.inputs.get(2);
+        if (weights.isR() && op.outputVariable().dataType().isIntType() && weights.fmod(1).neq(0).any()) {
+            throw new IllegalArgumentException("confusion_matrix has fractional weights, but SameDiff makes its result "
+                    + op.outputVariable().dataType());
         }
     }
 

@@ -49,8 +49,7 @@ final class ReductionTables extends Tables {
         Stream.concat(calls("iamax"), calls("iamin")).forEach(call -> call.wrongIn(Form.GRAPH, Form.LOADED));
         calls("unsortedSegmentSqrtN").filter(call -> call.arguments[2] instanceof Values)
                 .forEach(Wrapper::throwsInGraph);
-        calls("confusionMatrix").filter(call -> call.arguments[2] instanceof Values)
-                .forEach(call -> call.wrongIn(Form.GRAPH, Form.LOADED));
+        calls("confusionMatrix").filter(call -> call.arguments[2] instanceof Values).forEach(Wrapper::throwsInGraph);
     }
 
     /** Defines the overloads that take a list of axes, after any {@code flags}, with and without keepDims. */
