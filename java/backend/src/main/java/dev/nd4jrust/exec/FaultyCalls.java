@@ -42,7 +42,7 @@ import org.nd4j.linalg.factory.Nd4j;
  * Corrects the op classes of nd4j-api that ask for another named op, or other arguments, than they document. The op
  * object is left alone, so a graph is saved as nd4j-api built it.
  */
-public final class FaultyCalls {
+final class FaultyCalls {
     /** The ops to which a correction adds integer arguments, so that nd4j-api must not count them beforehand. */
     static final Set<String> LACKING_INTS = Set.of("scatter_update", "upsampling2d");
 
@@ -81,13 +81,6 @@ public final class FaultyCalls {
     };
 
     private FaultyCalls() {
-    }
-
-    /** Whether a node of a graph means something other than its name and arguments say. The executioner knows what. */
-    public static boolean corrects(DifferentialFunction op) {
-        Fault<?> fault = BY_CLASS.get(op.getClass());
-        return fault != null && fault.appliesTo(op) || ScalarSeeds.needsSpreading(op)
-                || FaultyTransforms.corrects(op);
     }
 
     /** Starts the call that the op means, with its inputs and arguments, or returns null if it has no fault. */

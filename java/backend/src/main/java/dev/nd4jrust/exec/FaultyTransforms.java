@@ -1,11 +1,9 @@
 package dev.nd4jrust.exec;
 
 import java.util.Map;
-import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.linalg.api.ops.Op;
 import org.nd4j.linalg.api.ops.ScalarOp;
 import org.nd4j.linalg.api.ops.TransformOp;
-import org.nd4j.linalg.api.ops.impl.reduce3.BaseReduce3Op;
 import org.nd4j.linalg.api.ops.impl.scalar.RectifiedLinear;
 import org.nd4j.linalg.api.ops.impl.scalar.ScalarFMod;
 import org.nd4j.linalg.api.ops.impl.transforms.comparison.Eps;
@@ -44,13 +42,6 @@ final class FaultyTransforms {
         return meant == null ? null : operands.call(meant).in(operands.x).in(operands.y);
     }
 
-    /** Whether {@link #documentedCall} or {@link #correctedCall} has a call for a node of a graph. */
-    static boolean corrects(DifferentialFunction op) {
-        return op instanceof ScalarFMod || op instanceof DropOutInverted || op instanceof Stabilize
-                || hasCutoff(op) || PAIRWISE.containsKey(op.getClass()) || op instanceof BaseReduce3Op
-                && ((BaseReduce3Op) op).isComplex();
-    }
-
     /** Starts the call that an op's wrapper documents, with its inputs, or returns null if the op is that call. */
     static OpCall documentedCall(Op op, Operands operands) {
         if (op instanceof ScalarFMod) {
@@ -61,14 +52,10 @@ final class FaultyTransforms {
             double keep = 1 - ((Number) op.extraArgs()[0]).doubleValue();
             return OpFamily.RANDOM.op(op.opNum()).call().in(operands.x).reals(keep);
         }
-        if (hasCutoff(op)) {
+        if (op instanceof RectifiedLinear && ((ScalarOp) op).scalar().getDouble(0) != 0) {
             // The op gives the cutoff, not 0, for what lies below it.
             return THRESHOLDED_RELU.call().in(operands.x).reals(((ScalarOp) op).scalar().getDouble(0));
         }
         return null;
-    }
-
-    private static boolean hasCutoff(Object op) {
-        return op instanceof RectifiedLinear && ((ScalarOp) op).scalar().getDouble(0) != 0;
     }
 }

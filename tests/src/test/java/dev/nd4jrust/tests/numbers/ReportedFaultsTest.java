@@ -73,8 +73,8 @@ final class ReportedFaultsTest {
     void noValuesHaveASumAndAProductButNoMeanOrMaximum(DataType type) {
         INDArray noRows = Nd4j.zeros(type, 0, 2);
         assertArrayEquals(new double[] {0, 0}, reals(noRows.sum(0)));
-        assertArrayEquals(new double[] {1, 1}, reals(noRows.prod(0)));
-        assertArrayEquals(new double[] {Double.NaN, Double.NaN}, reals(noRows.mean(0)));
+        assertArrayEquals(new double[] {1, 1}, reals(run("reduce_prod", Calls.ints(0), noRows)));
+        assertArrayEquals(new double[] {Double.NaN, Double.NaN}, reals(run("reduce_mean", Calls.ints(0), noRows)));
         assertThrows(RuntimeException.class, () -> noRows.argMax(0));
     }
 
