@@ -56,7 +56,7 @@ final class Collector {
     private static volatile int collections;
 
     /** A large heap is slow to collect, so off-heap memory may grow in proportion. */
-    private static volatile long heapAllowance;
+    private static volatile long heapAllowance = NativeHeap.usedHeapBytes() / 2;
 
     /** The most growth since the last collection for which the cache has made way. */
     private static volatile long displacedBytes;
