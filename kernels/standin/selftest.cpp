@@ -195,8 +195,7 @@ const Case CASES[] = {
     {"another device's memory", SIGSEGV, first([](Program& program) { program.bind(1); })},
     {"a thread without a context", REFUSED,
      first([](Program& program) { std::thread([&] { demand(cuStreamSynchronize(program.stream)); }).join(); })},
-    {"more memory than there is", REFUSED,
-     first([](Program& program) {
+    {"more memory than there is", REFUSED, first([](Program& program) {
          demand(cuMemAllocFromPoolAsync(&program.data, 1 << 20, program.stream, program.stream));
      })},
 };
