@@ -23,6 +23,8 @@ public final class PlanningFactory implements InferenceFactory {
     @Override
     public InferenceSession create(SameDiff graph) {
         FitHook.install(graph);
+        // SameDiff keeps a session, with its arrays, for every thread that has ever run the graph.
+        graph.getSessions().values().removeIf(PlanningSession::hasOutlivedItsThread);
         return new PlanningSession(graph);
     }
 }

@@ -13,6 +13,7 @@ import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.config.ExecutionResult;
 import org.nd4j.autodiff.samediff.config.SDValue;
 import org.nd4j.autodiff.samediff.internal.FrameIter;
+import org.nd4j.autodiff.samediff.internal.InferenceSession;
 import org.nd4j.autodiff.samediff.internal.memory.ArrayCacheMemoryMgr;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.OpContext;
@@ -31,12 +32,17 @@ final class PlanningSession extends InterpretingSession {
 
     /** The least recently used comes first. */
     private final Map<Request, Planning> requests = new LinkedHashMap<>(MOST_REQUESTS, 1, true);
+    private final Thread thread = Thread.currentThread();
     private Recording recording;
     /** The last run, if it was a plan's. */
     private PlannedRun last;
 
     PlanningSession(SameDiff graph) {
         super(graph);
+    }
+
+    static boolean hasOutlivedItsThread(InferenceSession session) {
+        return session instanceof PlanningSession && !((PlanningSession) session).thread.isAlive();
     }
 
     @Override

@@ -139,7 +139,9 @@ final class FlatMemoryTest {
             @Override
             IntConsumer prepare() {
                 WorkspaceConfiguration small = WorkspaceConfiguration.builder().initialSize(1 << 18).build();
+                SameDiff graph = smallGraph();
                 Runnable work = () -> {
+                    infer(graph, 1);
                     assertEquals(1000, Nd4j.rand(DataType.FLOAT, 1000).gte(0).castTo(DataType.INT32).sum().getInt(0));
                     MemoryWorkspace workspace = Nd4j.getWorkspaceManager().getAndActivateWorkspace(small, "own");
                     assertEquals(0, Nd4j.zeros(DataType.FLOAT, 1 << 15).getInt(0));
