@@ -81,7 +81,7 @@ fn formula(step: &Step) -> Option<Program> {
             let recorder = Recorder::new(Compute::covering(step.operands().map(|operand| operand.dtype)));
             Some(recorder.finish(&[recorder.input(0)]).clone())
         }
-        Work::Op(_) => None,
+        Work::Gemm { .. } | Work::Op(_) => None,
     }
 }
 

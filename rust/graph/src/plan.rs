@@ -121,6 +121,7 @@ fn run_step(step: &Step, call: &Call, own_node: &mut u64) -> Result {
         Work::Copy => kernel.run(|| device.copy(inputs[0], outputs[0])),
         Work::Map(program) => kernel.run(|| device.map(program, &inputs, &outputs)),
         Work::Reduce { how, program, shape } => kernel.run(|| device.reduce(*how, program, shape, &inputs, &outputs)),
+        Work::Gemm { alpha, beta } => kernel.run(|| device.gemm(*alpha, inputs[0], inputs[1], *beta, outputs[0])),
         Work::Op(invocation) => invocation.run(call, own_node),
     }
 }

@@ -1,8 +1,8 @@
 //! A device that finds out what an op does.
 //!
 //! An array whose values will be known only at run time is a *phantom*: its address names its block, and is never
-//! read. Work on real arrays alone is passed to the real device. A `copy`, `map` or `reduce` into a phantom is noted
-//! as a step. All else fails, and the op must then be called as it stands.
+//! read. Work on real arrays alone is passed to the real device. A `copy`, `map`, `reduce` or `gemm` into a phantom is
+//! noted as a step. All else fails, and the op must then be called as it stands.
 
 use std::cell::{Cell, RefCell};
 
@@ -109,7 +109,7 @@ fn copied_input<'a>(program: &Program, inputs: &[&'a View], outputs: &[&View]) -
 }
 
 fn unplanned() -> Result {
-    Err(Error::Unsupported("only copies, maps and reductions are planned".into()))
+    Err(Error::Unsupported("this primitive is not planned".into()))
 }
 
 impl SpatialPaths for Probe {}
@@ -185,8 +185,8 @@ impl Device for Probe {
         unplanned()
     }
 
-    fn gemm(&self, _: f64, _: &View, _: &View, _: f64, _: &View) -> Result {
-        unplanned()
+    fn gemm(&self, alpha: f64, a: &View, b: &View, beta: f64, output: &View) -> Result {
+        note(Work::Gemm { alpha, beta }, &[a, b], &[output])
     }
 
     fn unfold(&self, _: &View, _: &[WindowAxis], _: f64, _: &View) -> Result {

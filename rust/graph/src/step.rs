@@ -51,6 +51,7 @@ pub(crate) enum Work {
     Copy,
     Map(Program),
     Reduce { how: Reduction, program: Program, shape: Dims },
+    Gemm { alpha: f64, beta: f64 },
     Op(Invocation),
 }
 

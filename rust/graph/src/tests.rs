@@ -4,6 +4,7 @@ use nd4j_core::{DType, Result};
 use nd4j_ops::{Call, Context};
 use nd4j_tensor::Tensor;
 
+use crate::step::Work;
 use crate::{Generator, Origin, Plan, Recording};
 
 /// Runs ops one by one, and records them.
@@ -105,6 +106,17 @@ fn a_long_chain_takes_turns_in_two_buffers() {
     let (plan, power) = graph.finish();
     assert_eq!(plan.arena_bytes, 2 * 64);
     assert_eq!(run(&plan, &inputs, &power).unwrap(), [0.25; 16]);
+}
+
+#[test]
+fn a_gradient_that_nothing_needs_is_not_computed() {
+    let inputs = [floats(&[1, 2], &[1.0, 2.0]), floats(&[2, 1], &[5.0, 6.0]), floats(&[1, 1], &[3.0])];
+    let mut graph = Graph::new(&inputs);
+    graph.op("matmul_bp", &[Origin::Input(0), Origin::Input(1), Origin::Input(2)], &[]);
+    let (plan, second_gradient) = graph.finish();
+    assert_eq!(plan.steps.len(), 1);
+    assert!(matches!(plan.steps[0].work, Work::Gemm { .. }));
+    assert_eq!(run(&plan, &inputs, &second_gradient).unwrap(), [3.0, 6.0]);
 }
 
 #[test]
