@@ -13,7 +13,6 @@ final class Planning {
     private long runs;
     private int wait = 1;
     private int waited;
-    private boolean abandoned;
 
     /** Returns the plan, for one run, or null if there is none. */
     Plan use() {
@@ -23,7 +22,7 @@ final class Planning {
 
     /** Tells whether the interpreted run that is about to start should be recorded. */
     boolean isDue() {
-        return !abandoned && ++waited > wait;
+        return ++waited > wait;
     }
 
     /** Takes the outcome of a recording, which may be null. */
@@ -42,11 +41,5 @@ final class Planning {
             plan.close();
             plan = null;
         }
-    }
-
-    /** Leaves this request to the interpreter from now on. */
-    void abandon() {
-        discard();
-        abandoned = true;
     }
 }

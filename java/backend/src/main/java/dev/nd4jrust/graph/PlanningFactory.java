@@ -22,6 +22,8 @@ public final class PlanningFactory implements InferenceFactory {
 
     @Override
     public InferenceSession create(SameDiff graph) {
+        // SameDiff would keep a session for every thread that ever called it.
+        graph.getSessions().values().removeIf(PlanningSession::isOrphan);
         FitHook.install(graph);
         // SameDiff keeps a session, with its arrays, for every thread that has ever run the graph.
         graph.getSessions().values().removeIf(PlanningSession::hasOutlivedItsThread);

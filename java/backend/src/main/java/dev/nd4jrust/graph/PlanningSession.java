@@ -14,6 +14,7 @@ import org.nd4j.autodiff.samediff.config.ExecutionResult;
 import org.nd4j.autodiff.samediff.config.SDValue;
 import org.nd4j.autodiff.samediff.internal.FrameIter;
 import org.nd4j.autodiff.samediff.internal.InferenceSession;
+import org.nd4j.autodiff.samediff.internal.InferenceSession;
 import org.nd4j.autodiff.samediff.internal.memory.ArrayCacheMemoryMgr;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ops.OpContext;
@@ -33,6 +34,7 @@ final class PlanningSession extends InterpretingSession {
     /** The least recently used comes first. */
     private final Map<Request, Planning> requests = new LinkedHashMap<>(MOST_REQUESTS, 1, true);
     private final Thread thread = Thread.currentThread();
+    private final Thread owner = Thread.currentThread();
     private Recording recording;
     /** The last run, if it was a plan's. */
     private PlannedRun last;
@@ -43,6 +45,11 @@ final class PlanningSession extends InterpretingSession {
 
     static boolean hasOutlivedItsThread(InferenceSession session) {
         return session instanceof PlanningSession && !((PlanningSession) session).thread.isAlive();
+    }
+
+    /** Tells whether a session is one of ours whose thread has ended. */
+    static boolean isOrphan(InferenceSession session) {
+        return session instanceof PlanningSession && !((PlanningSession) session).owner.isAlive();
     }
 
     @Override
@@ -143,7 +150,7 @@ final class PlanningSession extends InterpretingSession {
 
     /**
      * {@code SDVariable.getArr()} may ask for a variable that the last run computed but did not return. A plan does not
-     * keep those, so the interpreter repeats that run, and serves the request from then on.
+     * keep those, so the interpreter repeats that run, and serves the request for a while.
      */
     private void recover(String variable) {
         PlannedRun run = last;
@@ -157,6 +164,6 @@ final class PlanningSession extends InterpretingSession {
             run.repeat(() -> super.output(run.variables, run.placeholders, Map.of(), null, null, null, null));
             nodeValueOutputs.putAll(returned);
         }
-        run.planning.abandon();
+        run.planning.discard();
     }
 }

@@ -150,6 +150,18 @@ final class PlannedGraphsTest {
     }
 
     @Test
+    void aLoopRunsAsOftenAsEachCallAsks() {
+        SameDiff graph = SameDiff.create();
+        SDVariable[] start = {graph.placeHolder("count", DataType.FLOAT), graph.constant(0f)};
+        SDVariable[] end = graph.whileLoop(start, (sd, state) -> state[0].gt(0),
+                (sd, state) -> new SDVariable[] {state[0].sub(1), state[1].add(state[0])});
+        for (float count : new float[] {3, 3, 3, 5, 2, 4}) {
+            INDArray sum = graph.outputSingle(Map.of("count", Nd4j.scalar(count)), end[1].name());
+            assertEquals(count * (count + 1) / 2, sum.getFloat(0));
+        }
+    }
+
+    @Test
     void stringsAreInterpreted() {
         SameDiff graph = SameDiff.create();
         String name = graph.reshape(graph.placeHolder("x", DataType.UTF8, 2), 1, 2).name();

@@ -132,6 +132,7 @@ final class SessionTest {
         }
         assertEquals(last, graph.getVariable("z").getArr());
         assertEquals(last, graph.getVariable("dropped").getArr());
+        assertTrue(new Twin(graph, "z").settles(Map.of("x", Nd4j.randn(DataType.FLOAT, 9, 3))));
     }
 
     @Test
@@ -181,6 +182,16 @@ final class SessionTest {
                     }
                 }, work -> new Thread(work).start())).collect(Collectors.toList());
         threads.forEach(CompletableFuture::join);
+    }
+
+    @Test
+    void theSessionsOfEndedThreadsGo() throws InterruptedException {
+        for (int count = 0; count < 5; count++) {
+            Thread thread = new Thread(() -> graph.output(input, "y"));
+            thread.start();
+            thread.join();
+        }
+        assertEquals(2, graph.getSessions().size(), "this thread's session, and the last one");
     }
 
     @Test
