@@ -8,6 +8,7 @@ import dev.nd4jrust.blas.RustLevel1;
 import dev.nd4jrust.blas.RustLevel2;
 import dev.nd4jrust.blas.RustLevel3;
 import dev.nd4jrust.compression.Conversions;
+import dev.nd4jrust.exec.NativeOp;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.util.Arrays;
@@ -228,5 +229,15 @@ public final class RustArrayFactory extends FilledArrayFactory {
     @Override
     public Pointer convertToNumpy(INDArray array) {
         return NpyFormat.write(array);
+    }
+
+    /** Turns a square matrix clockwise, in place. nd4j-api's own method only turns it upside down. */
+    @Override
+    public void rot90(INDArray matrix) {
+        if (!matrix.isSquare()) {
+            throw new IllegalArgumentException(
+                    "rot90 works in place, so it needs a square matrix, not " + Arrays.toString(matrix.shape()));
+        }
+        NativeOp.named("reverse").call().in(matrix.transpose()).ints(1).out(matrix).run();
     }
 }

@@ -36,15 +36,15 @@ final class Callers {
         return wrapper != null && wrapper.getMethodName().equals(name);
     }
 
-    /** Whether a method of {@code Nd4j} with this name lies between the user and the executioner. */
-    static boolean isStatic(String name) {
+    /** Whether the call comes straight from a class, and there from a method of this name. */
+    static boolean isIn(Class<?> owner, String method) {
         return WALKER.walk(frames -> frames
-                .dropWhile(frame -> frame.getDeclaringClass() != Nd4j.class && isBelowNd4j(frame.getDeclaringClass()))
-                .takeWhile(frame -> frame.getDeclaringClass() == Nd4j.class)
-                .anyMatch(frame -> frame.getMethodName().equals(name)));
+                .dropWhile(frame -> isOursOrAnOp(frame.getDeclaringClass()))
+                .takeWhile(frame -> frame.getDeclaringClass() == owner)
+                .anyMatch(frame -> frame.getMethodName().equals(method)));
     }
 
-    private static boolean isBelowNd4j(Class<?> owner) {
+    private static boolean isOursOrAnOp(Class<?> owner) {
         return isOurs(owner) || owner.getPackageName().startsWith("org.nd4j.linalg.api.ops");
     }
 

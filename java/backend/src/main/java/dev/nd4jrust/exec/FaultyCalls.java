@@ -90,7 +90,8 @@ final class FaultyCalls {
         boolean seeded = context != null && op instanceof DifferentialFunction
                 && ScalarSeeds.needsSpreading((DifferentialFunction) op);
         // Nd4j.where promises to select, but names the op that is NumPy's place.
-        boolean selects = "where_np".equals(op.opName()) && op.numInputArguments() == 3 && Callers.isStatic("where");
+        boolean selects = "where_np".equals(op.opName()) && op.numInputArguments() == 3
+                && Callers.isIn(Nd4j.class, "where");
         if (!faulty && !seeded && !selects) {
             return null;
         }
@@ -233,9 +234,11 @@ final class FaultyCalls {
             throw new UnsupportedOperationException("tensorMmul cannot transpose, but its flags are "
                     + Arrays.toString(op.bArgs()) + ": permute the operands or the result instead");
         }
-        call.ints = Arrays.stream(Fields.read(op, "axes", int[][].class))
-                .flatMapToInt(axes -> IntStream.concat(IntStream.of(axes.length), Arrays.stream(axes)))
-                .asLongStream().toArray();
+        if (call.ints.length < 2 * call.ints[0] + 2) {
+            call.ints = Arrays.stream(Fields.read(op, "axes", int[][].class))
+                    .flatMapToInt(axes -> IntStream.concat(IntStream.of(axes.length), Arrays.stream(axes)))
+                    .asLongStream().toArray();
+        }
     }
 
     /** It sends the factors before the format. The second is unset if the forward op had one, and so is NCHW. */

@@ -1,13 +1,8 @@
 package dev.nd4jrust.exec;
 
-import dev.nd4jrust.gradient.Substitutes;
 import java.nio.charset.StandardCharsets;
-import java.util.AbstractMap;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import org.nd4j.imports.converters.DifferentialFunctionClassHolder;
 import org.nd4j.linalg.api.ops.CustomOpDescriptor;
 import org.nd4j.nativeblas.RustOps;
 
@@ -47,7 +42,7 @@ public final class OpDescriptors {
         addControlFlow(descriptors, hash("invoke"), 2, "invoke");
         addControlFlow(descriptors, NO_HASH, 1, "Conditional", "cond", "While", "while");
         addControlFlow(descriptors, NO_HASH, 1, "Scope", "scope", "Return", "return");
-        return new Table(descriptors);
+        return new DescriptorTable(descriptors);
     }
 
     /** SameDiff runs these nodes itself, so they are no Rust ops, but it looks them up like any other. */
@@ -79,35 +74,5 @@ public final class OpDescriptors {
             table[entry] = state;
         }
         return table;
-    }
-
-    /**
-     * SameDiff goes through this table once, just before it settles which class stands for each op in the copies that
-     * it makes of a graph. That is the backend's one chance to name classes of its own.
-     */
-    private static final class Table extends AbstractMap<String, CustomOpDescriptor> {
-        private final Map<String, CustomOpDescriptor> descriptors;
-
-        Table(Map<String, CustomOpDescriptor> descriptors) {
-            this.descriptors = Collections.unmodifiableMap(descriptors);
-        }
-
-        @Override
-        public CustomOpDescriptor get(Object name) {
-            return descriptors.get(name);
-        }
-
-        @Override
-        public boolean containsKey(Object name) {
-            return descriptors.containsKey(name);
-        }
-
-        @Override
-        public Set<Entry<String, CustomOpDescriptor>> entrySet() {
-            if (Callers.nearest().equals(DifferentialFunctionClassHolder.class.getName())) {
-                Substitutes.register();
-            }
-            return descriptors.entrySet();
-        }
     }
 }

@@ -29,8 +29,8 @@ public final class MovementGradients {
     }
 
     static List<DynamicCustomOp> all() {
-        return List.of(new OfGather(), new OfPad(), new OfRepeat(), new OfBatchToSpace(), new OfFlatten(),
-                new OfSetShape(), new OfDynamicStitch(), new OfMeshGrid(), new OfCol2Im());
+        return List.of(new OfGather(), new OfPad(), new OfBatchToSpace(), new OfFlatten(), new OfSetShape(),
+                new OfDynamicStitch(), new OfMeshGrid());
     }
 
     /** Adds each element of a gradient to the place in {@code x} that it came from, as found by moving positions. */

@@ -2,6 +2,9 @@ package dev.nd4jrust.gradient;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.nd4j.autodiff.functions.DifferentialFunction;
 import org.nd4j.autodiff.samediff.SDVariable;
@@ -16,24 +19,41 @@ import org.nd4j.linalg.api.ops.impl.transforms.pairwise.arithmetic.bp.AddBpOp;
 /**
  * Subclasses of the ops whose gradients nd4j-api gets wrong.
  *
- * <p>SameDiff differentiates a copy of a graph, and makes each op of the copy by its name, through a public table of
- * classes. These take the faulty classes' places there. They build gradients from nd4j-api's own ops alone, so a saved
- * graph still loads on any backend.
+ * <p>SameDiff differentiates a copy of a graph, and makes each op of the copy through a public table of classes. These
+ * take the faulty classes' places in such copies. A graph that is built, imported or loaded keeps nd4j-api's classes,
+ * but for the few ops that nd4j-api cannot load.
  */
 public final class Substitutes {
+    /** The ops that have a substitute in copies alone. They are spelled out, so that no op class need be loaded. */
+    public static final Set<String> NAMES = Set.of(
+            "absolute_difference_loss", "batch_to_space", "batched_gemm", "batchnorm", "clipbynorm", "clipbyvalue",
+            "cosine_distance_loss", "cross", "dynamic_stitch", "flatten", "gather", "hinge_loss", "huber_loss",
+            "l2_loss", "log_loss", "log_poisson_loss", "log_softmax", "matrix_inverse", "mean_pairwssqerr_loss",
+            "mean_sqerr_loss", "meshgrid", "minimum", "pad", "reduce_logsumexp", "resize_bilinear", "set_shape",
+            "sigm_cross_entropy_loss", "softmax_cross_entropy_loss", "softmax_cross_entropy_loss_with_logits",
+            "sparse_softmax_cross_entropy_loss_with_logits", "tensordot", "tf_atan2");
+
     /** The variable that SameDiff starts a gradient from: a scalar 1. */
     private static final String SEED = "one-var";
 
     private Substitutes() {
     }
 
+    /** The name under which an op's substitute is entered. */
+    public static String alias(String name) {
+        return "copy of " + name;
+    }
+
     /** Enters the classes in SameDiff's table. */
     public static void register() {
-        // The last two are missing from the table, so that a graph that holds one cannot be copied.
-        Stream.of(AlgebraGradients.all(), FormulaGradients.all(), LossGradients.all(), MovementGradients.all(),
-                        List.of(new LstmGradient(), new MinMaxDataType(), new CreateView()))
+        Map<String, DifferentialFunction> table = ImportClassMapping.getOpNameMapping();
+        Stream.of(AlgebraGradients.all(), FormulaGradients.all(), LossGradients.all(), MovementGradients.all())
                 .flatMap(List::stream)
-                .forEach(op -> ImportClassMapping.getOpNameMapping().put(op.opName(), op));
+                .forEach(op -> table.put(alias(op.opName().toLowerCase(Locale.ROOT)), op));
+        // nd4j-api cannot load the first three, and has left the last two out of the table.
+        Stream.of(new LstmGradient(), new MovementGradients.OfRepeat(), new MovementGradients.OfCol2Im(),
+                        new MinMaxDataType(), new CreateView())
+                .forEach(op -> table.put(op.opName(), op));
     }
 
     /** Whether SameDiff made this graph to compute another's gradients. */

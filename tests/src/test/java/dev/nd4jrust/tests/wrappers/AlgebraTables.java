@@ -38,6 +38,8 @@ final class AlgebraTables extends Tables {
         call(ND4J, "matmul", X, B).gives(expected);
         call(ND4J, "matmul", transposed(X), B, true, false, true).gives(transposed(expected));
         call(ND4J, "gemm", X, transposed(B), false, true).gives(expected);
+        call(ND4J, "gemm", X, B, expected.map(x -> 1), false, false, 2.0, 3.0).overwriting()
+                .gives(expected.map(x -> 2 * x + 3));
         call(ND4J, "tensorMmul", X, B, new int[][] {{1}, {0}}).gives(expected);
         call(ND4J, "tensorMmul", X, B, noise(2, 2, 4), new int[][] {{1}, {0}}).overwriting().gives(expected);
         call(BASE, "tensorMmul", X, B, list(1), list(0)).gives(expected);

@@ -1,6 +1,7 @@
 package dev.nd4jrust.tests.wrappers;
 
 import static dev.nd4jrust.tests.wrappers.Namespace.IMAGE;
+import static dev.nd4jrust.tests.wrappers.Namespace.ND4J;
 import static dev.nd4jrust.tests.wrappers.Namespace.NN;
 import static dev.nd4jrust.tests.wrappers.Namespace.RANDOM;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -58,7 +59,8 @@ final class ImageTables extends Tables {
             call(IMAGE, "resizeBiCubic", PICTURE, size, corners, !corners)
                     .gives(inAnyType(op("resize_bicubic", PICTURE, size).bools(corners, !corners)));
             call(IMAGE, "resizeBiLinear", PICTURE, 6, 7, corners, !corners)
-                    .gives(inAnyType(op("resize_bilinear", PICTURE, size).bools(corners, !corners)));
+                    .gives(inAnyType(op("resize_bilinear", PICTURE, size).bools(corners, !corners)))
+                    .throwsIn(Form.LOADED);
         }
         call(IMAGE, "nonMaxSuppression", reals("0 0 1 1; 0 0 1 0.9; 2 2 3 3; 5 5 6 6"), reals("0.5 0.9 0.7 0.1"),
                 3, 0.5, 0.2).withoutGradient().gives(reals("1 2"));
@@ -74,6 +76,10 @@ final class ImageTables extends Tables {
                     assertEquals("DOUBLE[2, " + DRAWS / 2 + "]", results.get(0).toString());
                     assertMoments(mean, deviation, results.get(0));
                 });
+    }
+
+    private void drawn(String name, double mean, double deviation, Object... arguments) {
+        call(ND4J, name, arguments).overwriting().satisfies(results -> assertMoments(mean, deviation, results.get(0)));
     }
 
     private static void assertMoments(double mean, double deviation, Values draws) {
@@ -94,6 +100,13 @@ final class ImageTables extends Tables {
         Stream.concat(calls("exponential"), calls("normalTruncated"))
                 .forEach(call -> call.wrongIn(Form.GRAPH, Form.LOADED));
         Values ones = tabulate(index -> 1, DRAWS);
+        for (Object target : List.of(shape(DRAWS), ones)) {
+            drawn("rand", 0.5, Math.sqrt(1 / 12.0), target);
+            drawn("randn", 0, 1, target);
+            drawn("randomBernoulli", 0.2, 0.4, 0.2, target);
+            drawn("randomBinomial", 5, 2, 25, 0.2, target);
+            drawn("randomExponential", 0.25, 0.25, 4.0, target);
+        }
         call(NN, "dropout", ones, 0.8).withoutGradient().satisfies(results -> assertMoments(0.8, 0.4, results.get(0)));
         call(NN, "dropoutInverted", ones, 0.2).withoutGradient()
                 .satisfies(results -> assertMoments(1, 0.5, results.get(0)));

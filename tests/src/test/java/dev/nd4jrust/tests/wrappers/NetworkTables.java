@@ -58,7 +58,7 @@ final class NetworkTables extends Tables {
         call(TRANSFORMS, "softmax", X).gives(softmax(X));
         call(TRANSFORMS, "softmax", X, false).overwriting().gives(softmax(X));
         call(NN, "logSoftmax", X).gives(softmax(X).map(Math::log));
-        call(NN, "logSoftmax", X, 0).gives(byColumn.map(Math::log));
+        call(NN, "logSoftmax", X, 0).gives(byColumn.map(Math::log)).throwsIn(Form.LOADED);
         call(NN, "softmaxDerivative", X, Y, 0).gives(op("softmax_bp", X, Y).ints(0));
         call(NN, "biasAdd", X, BIAS, false).gives(zip(X, BIAS, Double::sum));
         call(NN, "biasAdd", PLANES, reals("1 2"), true).gives(zip(PLANES, reals("1 2").reshape(2, 1, 1), Double::sum));

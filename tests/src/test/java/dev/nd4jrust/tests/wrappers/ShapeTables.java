@@ -209,6 +209,8 @@ final class ShapeTables extends Tables {
         call(ND4J, "pullRows", three, 1, list(2, 0)).gives(pulled);
         call(ND4J, "pullRows", three, 1, list(2, 0), 'f').gives(pulled);
         call(ND4J, "pullRows", three, M, 1, list(2, 0)).overwriting().gives(pulled);
+        call(ND4J, "clearNans", reals("1 NaN")).overwriting().gives(reals("1 0.00001"));
+        call(ND4J, "rot90", three).overwriting().gives(reals("7 4 1; 8 5 2; 9 6 3"));
         call(ND4J, "choice", V, reals("0 1 0"), 2).gives(reals("2 2"));
     }
 }

@@ -165,7 +165,9 @@ final class Wrapper {
         }
         try {
             Object result = method.invoke(receiver, bound.toArray());
-            if (result instanceof Number) {
+            if (method.getReturnType() == void.class) {
+                result = bound.get(0);
+            } else if (result instanceof Number) {
                 result = Tables.scalar(((Number) result).doubleValue()).toArray();
             }
             Object[] results = result instanceof Object[] ? (Object[]) result : new Object[] {result};

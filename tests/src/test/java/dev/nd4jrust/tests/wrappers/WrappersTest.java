@@ -1,6 +1,7 @@
 package dev.nd4jrust.tests.wrappers;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
@@ -25,6 +26,8 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.function.Executable;
 import org.nd4j.autodiff.samediff.SDVariable;
 import org.nd4j.autodiff.samediff.SameDiff;
+import org.nd4j.autodiff.validation.OpValidation;
+import org.nd4j.autodiff.validation.TestCase;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.factory.Nd4j;
@@ -68,6 +71,15 @@ final class WrappersTest {
                 .map(Method::toString)
                 .collect(Collectors.toList());
         assertEquals(List.of(), missed);
+    }
+
+    /** nd4j-api's validation insists that a graph is loaded with the classes that it was built from. */
+    @Test
+    void aGraphWithARepairedGradientPassesOpValidation() {
+        SameDiff graph = SameDiff.create();
+        graph.gather("y", graph.var("x", Nd4j.createFromArray(5f, 6f)), new int[] {1, 1, 0}, 0);
+        assertNull(OpValidation.validate(new TestCase(graph).gradientCheck(false)
+                .expected("y", Nd4j.createFromArray(6f, 6f, 5f))));
     }
 
     private static DynamicTest test(Wrapper wrapper, Form form) {
