@@ -48,6 +48,7 @@ pub(crate) struct Blend<'a> {
 type Formula<'f> = &'f dyn for<'a> Fn(&[Expr<'a>]) -> Expr<'a>;
 
 impl<'a> Blend<'a> {
+    #[inline]
     pub(crate) fn new(alpha: Scale, beta: Scale, output: &'a Tensor) -> Result<Blend<'a>> {
         Ok(Blend { alpha: alpha.for_type(output.dtype())?, beta: beta.for_type(output.dtype())?, output })
     }
@@ -63,9 +64,12 @@ impl<'a> Blend<'a> {
 
     /// Has `write` store the result: in the output itself if it can, or else in a tensor like it.
     pub(crate) fn write(&self, write: impl FnOnce(&Tensor) -> Result) -> Result {
-        let scratch = if self.overwrites() { None } else { Some(self.output.like(self.wide_type())?) };
-        write(scratch.as_ref().unwrap_or(self.output))?;
-        scratch.map_or(Ok(()), |result| self.assign(&result))
+        if self.overwrites() {
+            return write(self.output);
+        }
+        let result = self.output.like(self.wide_type())?;
+        write(&result)?;
+        self.assign(&result)
     }
 
     /// Blends in `result`, which is broadcast.

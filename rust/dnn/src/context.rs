@@ -70,7 +70,7 @@ impl<'a> Argument<'a> for Handle<'a> {
 
     fn take(reader: &mut Reader<'a>) -> Result<Self> {
         Context::take(reader)?;
-        Ok(Handle(reader.caller))
+        Ok(Handle(reader.caller()))
     }
 }
 

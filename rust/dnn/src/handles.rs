@@ -140,6 +140,7 @@ impl<'a, T: Descriptor> Argument<'a> for Slot<T> {
 impl<'a, T: Descriptor> Argument<'a> for T {
     type Parts<Rest> = (Object<{ kind::HANDLE }>, Rest);
 
+    #[inline(never)]
     fn take(reader: &mut Reader<'a>) -> Result<Self> {
         let record = reader.record()?;
         if record.form == Form::Array { T::of_array(&record) } else { Slot::of(&record)?.get() }

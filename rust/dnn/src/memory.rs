@@ -10,7 +10,7 @@ use parking_lot::RwLock;
 
 use crate::table::argument::{Argument, Bytes};
 use crate::table::entry::{Object, kind};
-use crate::table::frame::{Caller, Form, Reader, Record};
+use crate::table::frame::{Array, Caller, Form, Reader, Record};
 use crate::tensor::descriptor::TensorDescriptor;
 
 /// The blocks from `cudaMalloc`, as bytes, by address. A call that uses one keeps it alive, even if it is freed.
@@ -56,23 +56,19 @@ pub(crate) struct Target<'a> {
 #[derive(Clone, Copy)]
 enum Place<'a> {
     Address(usize),
-    Array { region: usize, address: usize, bytes: usize, dtype: DType, record: Record<'a> },
+    Array(Array<'a>),
     Host { region: usize, bytes: usize },
 }
 
 impl<'a> Target<'a> {
     pub(crate) fn of(record: &Record<'a>) -> Result<Target<'a>> {
-        let word = |position| record.word(position) as usize;
-        let place = match (record.form, record.words.len()) {
-            (Form::Integers, 1) => Place::Address(word(0)),
-            (Form::Array, 4..) => {
-                let dtype = DType::from_code(record.word(3))?;
-                Place::Array { region: word(0), address: word(1), bytes: word(2), dtype, record: *record }
-            }
-            (Form::Host, 2) => Place::Host { region: word(0), bytes: word(1) },
+        let place = match (record.form, record.words) {
+            (Form::Integers, &[address]) => Place::Address(address as usize),
+            (Form::Array, _) => Place::Array(record.array()?),
+            (Form::Host, &[region, bytes]) => Place::Host { region: region as usize, bytes: bytes as usize },
             _ => return Err(record.is_not("a pointer")),
         };
-        Ok(Target { name: record.name, caller: record.caller, place })
+        Ok(Target { name: record.name, caller: record.caller(), place })
     }
 
     /// What lies at an address that an earlier call was given.
@@ -87,7 +83,7 @@ impl<'a> Target<'a> {
     /// The address on the device, for the caller or for a later call.
     pub(crate) fn address(&self) -> Result<usize> {
         match self.place {
-            Place::Address(address) | Place::Array { address, .. } => Ok(address),
+            Place::Address(address) | Place::Array(Array { address, .. }) => Ok(address),
             Place::Host { .. } => Err(invalid!("{} must point to the device's memory, not the host's", self.name)),
         }
     }
@@ -99,7 +95,7 @@ impl<'a> Target<'a> {
 
     /// The tensor that `descriptor` describes.
     pub(crate) fn described(&self, descriptor: &TensorDescriptor) -> Result<Tensor> {
-        if descriptor.of_array && matches!(self.place, Place::Array { .. }) {
+        if descriptor.of_array && matches!(self.place, Place::Array(_)) {
             return self.dense(descriptor.dtype, descriptor.shape());
         }
         self.tensor(descriptor.dtype, descriptor.layout.clone())
@@ -107,12 +103,12 @@ impl<'a> Target<'a> {
 
     /// A tensor that has no descriptor: an array of that shape, or else the start of row-major memory.
     pub(crate) fn dense(&self, dtype: DType, shape: &[usize]) -> Result<Tensor> {
-        if let Place::Array { record, .. } = self.place {
-            let (_, own) = record.array_layout()?;
-            if own.shape() == shape {
-                return self.tensor(dtype, own);
+        if let Place::Array(array) = &self.place {
+            if array.shape == shape {
+                self.check_type(dtype)?;
+                return self.caller.tensor(array.region, dtype, shape, array.strides);
             }
-            self.check_dense(&own)?;
+            self.check_dense(array)?;
         }
         self.tensor(dtype, Layout::row_major(shape)?)
     }
@@ -130,10 +126,10 @@ impl<'a> Target<'a> {
         Ok(self.address()? + index * dtype.size())
     }
 
-    fn check_dense(&self, own: &Layout) -> Result {
-        let (shape, strides) = (own.shape(), own.strides());
+    fn check_dense(&self, array: &Array) -> Result {
+        let Array { shape, strides, .. } = array;
         ensure!(
-            own.is_row_major(),
+            array.layout()?.is_row_major(),
             "{} must be dense in C order, but has shape {shape:?} and strides {strides:?}",
             self.name
         );
@@ -142,17 +138,22 @@ impl<'a> Target<'a> {
 
     /// The elements under `layout`, which starts at zero. An array must hold that type, or else plain bytes.
     pub(crate) fn tensor(&self, dtype: DType, layout: Layout) -> Result<Tensor> {
-        if let Place::Array { dtype: held, .. } = self.place {
+        self.check_type(dtype)?;
+        self.reinterpreted(dtype, layout)
+    }
+
+    fn check_type(&self, dtype: DType) -> Result {
+        if let Place::Array(Array { dtype: held, .. }) = self.place {
             let fits = held == dtype || matches!(held, DType::U8 | DType::I8);
             ensure!(fits, "{} must hold {dtype}, but holds {held}", self.name);
         }
-        self.reinterpreted(dtype, layout)
+        Ok(())
     }
 
     /// The first `count` bytes, whatever they hold.
     pub(crate) fn bytes(&self, count: usize) -> Result<Tensor> {
-        if let Place::Array { record, .. } = self.place {
-            self.check_dense(&record.array_layout()?.1)?;
+        if let Place::Array(array) = &self.place {
+            self.check_dense(array)?;
         }
         self.reinterpreted(DType::U8, Layout::row_major(&[count])?)
     }
@@ -160,12 +161,12 @@ impl<'a> Target<'a> {
     fn reinterpreted(&self, dtype: DType, layout: Layout) -> Result<Tensor> {
         let (device, address) = (self.caller.device(), self.address()?);
         let lent = match self.place {
-            Place::Array { region, bytes, .. } => Some((region, bytes)),
+            Place::Array(Array { region, bytes, .. }) => Some((region, bytes)),
             _ => self.caller.region_at(address),
         };
         if let Some((region, bytes)) = lent {
             self.check_extent(dtype, &layout, bytes)?;
-            return Ok(Tensor::new(device, self.caller.view(region, dtype, layout)?));
+            return self.caller.tensor(region, dtype, layout.shape(), layout.strides());
         }
         let (block, start) = self.block(address, device)?;
         self.check_extent(dtype, &layout, block.len() - start)?;
@@ -313,13 +314,14 @@ impl<'a> Reserve<'a> {
         !matches!(self.supply, Supply::Temporary)
     }
 
-    /// The next part, which is row-major.
+    /// The next part, which is row-major. An empty one may not be written.
     pub(crate) fn take(&mut self, dtype: DType, shape: &[usize]) -> Result<Tensor> {
         let start = self.used.next_multiple_of(Self::ALIGNMENT);
         self.used = start + element_count(shape)? * dtype.size();
         element_count(&[self.used])?;
         match self.supply {
             Supply::Measuring => Tensor::counter(self.device, shape),
+            Supply::Temporary if self.used == start => Tensor::counter(self.device, shape),
             Supply::Temporary => Tensor::uninitialised(self.device, dtype, shape),
             Supply::Given(space) => retyped(&space.bytes("reserve", self.used)?, start, dtype, shape),
         }

@@ -11,7 +11,7 @@ use crate::memory::Pointer;
 use crate::status::unsupported;
 use crate::table::argument::Argument;
 use crate::table::entry::{Object, kind};
-use crate::table::frame::Reader;
+use crate::table::frame::{Array, Reader};
 use crate::tensor::descriptor::TensorDescriptor;
 use crate::tensor::filter::FilterDescriptor;
 
@@ -31,7 +31,14 @@ impl<'a, D: Descriptor + Into<TensorDescriptor>, const KIND: u8> Argument<'a> fo
     type Parts<Rest> = (Object<{ kind::HANDLE }>, (Object<KIND>, Rest));
     const RECORDS: usize = 2;
 
+    #[inline(never)]
     fn take(reader: &mut Reader<'a>) -> Result<Self> {
+        if reader.skip_stand_in() {
+            let record = reader.record()?;
+            let Array { region, dtype, shape, strides, .. } = record.array()?;
+            let tensor = record.caller().tensor(region, dtype, shape, strides)?;
+            return Ok(Operand { name: record.name, tensor, descriptor: PhantomData });
+        }
         let TensorDescriptor { dtype, layout, .. } = D::take(reader)?.into();
         let data = Pointer::<KIND>::take(reader)?;
         Ok(Operand { name: data.name, tensor: data.tensor(dtype, layout)?, descriptor: PhantomData })

@@ -1,10 +1,12 @@
 //! Pooling. As in cuDNN, the output may have more or fewer positions than fit the padded input.
 
+use std::borrow::Cow;
+
 use nd4j_core::WindowAxis;
 use nd4j_core::fast::Pooling;
 use nd4j_tensor::{pool, pool_backward};
 
-use crate::convolution::descriptor::{GetPair, Pair, positions};
+use crate::convolution::descriptor::{GetPair, Pair, Window, positions};
 use crate::prelude::*;
 use crate::tensor::descriptor::{GetFour, checked_rank};
 
@@ -21,7 +23,7 @@ choices!(
 struct PoolingDescriptor {
     mode: Mode,
     nan: NanPropagation,
-    window: Vec<WindowAxis>,
+    window: Window,
 }
 
 impl Descriptor for PoolingDescriptor {
@@ -51,11 +53,11 @@ impl PoolingDescriptor {
     }
 
     /// The input, with any NaN that must not win taken out.
-    fn screened(&self, x: &Tensor) -> Result<Tensor> {
+    fn screened<'a>(&self, x: &'a Tensor) -> Result<Cow<'a, Tensor>> {
         if self.pooling() == Pooling::Max && self.nan == NanPropagation::Ignore {
-            return map([x], |[x]| self.nan.screen(x, f64::NEG_INFINITY));
+            return map([x], |[x]| self.nan.screen(x, f64::NEG_INFINITY)).map(Cow::Owned);
         }
-        Ok(x.clone())
+        Ok(Cow::Borrowed(x))
     }
 
     fn output_shape(&self, input: &[usize]) -> Result<Dims> {
@@ -158,7 +160,7 @@ calls!(
         y: Output,
     ) -> Result {
         check_floats(&[x.named(), y.named()])?;
-        Blend::new(alpha, beta, &y)?.write(|y| pool(pooling.pooling(), &pooling.window, &pooling.screened(&x)?, y))
+        Blend::new(alpha, beta, &y)?.write(|y| pool(pooling.pooling(), &pooling.window, &*pooling.screened(&x)?, y))
     }
 
     /// An average needs neither `y` nor `x`.
@@ -174,10 +176,10 @@ calls!(
     ) -> Result {
         check_floats(&[dy.named(), dx.named()])?;
         y.map_or(Ok(()), |y| check_alike(&[dy.named(), y.named()]))?;
-        let x = match x {
-            Some(x) => check_alike(&[dx.named(), x.named()]).and_then(|()| pooling.screened(&x))?,
+        let x = match &x {
+            Some(x) => check_alike(&[dx.named(), x.named()]).and_then(|()| pooling.screened(x))?,
             None if pooling.pooling() == Pooling::Max => bail!("x is null, but the gradient of a maximum needs it"),
-            None => dx.like(dx.dtype())?,
+            None => Cow::Owned(dx.like(dx.dtype())?),
         };
         Blend::new(alpha, beta, &dx)?.write(|dx| pool_backward(pooling.pooling(), &pooling.window, &x, &dy, dx))
     }

@@ -1,10 +1,14 @@
 //! The convolution descriptor, and the shapes that follow from it.
 
 use nd4j_core::WindowAxis;
+use smallvec::SmallVec;
 
 use crate::prelude::*;
 use crate::table::argument::spread;
 use crate::tensor::descriptor::{GetFour, checked_rank};
+
+/// A window's axes. Usual ranks need no allocation.
+pub(crate) type Window = SmallVec<[WindowAxis; 3]>;
 
 choices!(
     pub(crate) enum Mode {
@@ -57,7 +61,7 @@ pub(crate) fn positions(axis: &WindowAxis, length: usize, after: usize) -> Resul
 
 impl ConvolutionDescriptor {
     /// The window of a filter of this shape.
-    pub(crate) fn window(&self, filter: &[usize]) -> Result<Vec<WindowAxis>> {
+    pub(crate) fn window(&self, filter: &[usize]) -> Result<Window> {
         let axes = self.strides.len();
         ensure!(axes > 0, "the convolution's geometry has not been set");
         ensure!(filter.len() == 2 + axes, "a filter of shape {filter:?} does not fit a convolution of {axes} axes");
@@ -83,12 +87,7 @@ impl ConvolutionDescriptor {
     }
 
     /// The window, if the three shapes fit each other.
-    pub(crate) fn checked_window(
-        &self,
-        input: &[usize],
-        filter: &[usize],
-        output: &[usize],
-    ) -> Result<Vec<WindowAxis>> {
+    pub(crate) fn checked_window(&self, input: &[usize], filter: &[usize], output: &[usize]) -> Result<Window> {
         let window = self.window(filter)?;
         let expected = self.output_shape(&window, input, filter)?;
         ensure!(&expected[..] == output, "the output must have shape {expected:?}, but has shape {output:?}");

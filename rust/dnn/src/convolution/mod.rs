@@ -3,11 +3,13 @@
 pub(crate) mod descriptor;
 pub(crate) mod queries;
 
+use std::borrow::Cow;
+
 use nd4j_core::WindowAxis;
 use nd4j_core::fast::Convolution;
 use nd4j_tensor::{convolve, convolve_backward_input, convolve_backward_weights};
 
-use self::descriptor::{ConvolutionDescriptor, Mode};
+use self::descriptor::{ConvolutionDescriptor, Mode, Window};
 use crate::activation::ActivationDescriptor;
 use crate::prelude::*;
 
@@ -28,10 +30,10 @@ impl ConvolutionDescriptor {
 
     pub(crate) fn backward_filter(&self, x: &Tensor, dy: &Tensor, dw: Blend) -> Result {
         let window = self.check(x, dw.output, dy)?;
-        dw.write(|dw| convolve_backward_weights(self.sliding(&window), x, dy, &self.oriented(dw)?))
+        dw.write(|dw| convolve_backward_weights(self.sliding(&window), x, dy, &*self.oriented(dw)?))
     }
 
-    fn check(&self, x: &Tensor, w: &Tensor, y: &Tensor) -> Result<Vec<WindowAxis>> {
+    fn check(&self, x: &Tensor, w: &Tensor, y: &Tensor) -> Result<Window> {
         for operand in [("the input", x), ("the filter", w), ("the output", y)] {
             check_floats(&[operand])?;
         }
@@ -43,9 +45,11 @@ impl ConvolutionDescriptor {
     }
 
     /// A filter or columns, whose taps start at axis 2, as a cross-correlation has them.
-    fn oriented(&self, w: &Tensor) -> Result<Tensor> {
-        let flipped = if self.mode == Mode::Convolution { 2..2 + self.strides.len() } else { 0..0 };
-        flipped.into_iter().try_fold(w.clone(), |w, axis| w.flip(axis))
+    fn oriented<'a>(&self, w: &'a Tensor) -> Result<Cow<'a, Tensor>> {
+        if self.mode == Mode::CrossCorrelation {
+            return Ok(Cow::Borrowed(w));
+        }
+        (2..2 + self.strides.len()).try_fold(w.clone(), |w, axis| w.flip(axis)).map(Cow::Owned)
     }
 }
 
@@ -154,7 +158,7 @@ calls!(
         let output = convolution.output_shape(&window, x.shape(), filter)?;
         let shape = [&x.shape()[1..2], &filter[2..], &output[..1], &output[2..]].concat();
         let columns = columns.dense(x.dtype(), &shape)?.move_axis(1 + window.len(), 0)?;
-        x.unfold_into(&window, 0.0, &convolution.oriented(&columns)?)
+        x.unfold_into(&window, 0.0, &*convolution.oriented(&columns)?)
     }
 
     /// No kernel here wants another order, so this copies.

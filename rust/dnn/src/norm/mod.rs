@@ -30,18 +30,19 @@ enum Sharing {
 }
 
 impl Sharing {
-    fn axes(self, rank: usize) -> Dims {
-        (0..rank).filter(|&axis| axis == 0 || (axis > 1 && self == Sharing::Channel)).collect()
+    fn covers(self, axis: usize) -> bool {
+        axis == 0 || (axis > 1 && self == Sharing::Channel)
+    }
+
+    /// The shape of the parameters and statistics.
+    fn kept(self, x: &[usize]) -> Dims {
+        x.iter().enumerate().map(|(axis, &length)| if self.covers(axis) { 1 } else { length }).collect()
     }
 
     /// The descriptor of the parameters and statistics for `x`.
     fn derive(self, dtype: DType, x: &[usize]) -> Result<TensorDescriptor> {
         ensure!(x.len() >= 2, "x needs a batch and channels, but has shape {x:?}");
-        TensorDescriptor::packed(
-            Format::ChannelsFirst,
-            dtype.widened(),
-            &nd4j_tensor::kept_shape(x, &self.axes(x.len())),
-        )
+        TensorDescriptor::packed(Format::ChannelsFirst, dtype.widened(), &self.kept(x))
     }
 }
 
@@ -97,7 +98,7 @@ impl Norm<'_> {
         let (shape, dtype) = (self.x.shape(), self.x.dtype().widened());
         ensure!(shape.len() >= 2, "x needs a batch and channels, but has shape {shape:?}");
         ensure!(self.epsilon >= 0.0, "epsilon must not be negative, but is {}", self.epsilon);
-        let expected = nd4j_tensor::kept_shape(shape, &self.sharing.axes(shape.len()));
+        let expected = self.sharing.kept(shape);
         ensure!(
             descriptor.dtype == dtype && descriptor.shape() == &expected[..],
             "{} must be {dtype} of shape {expected:?}, not {} of shape {:?}",
@@ -122,7 +123,8 @@ impl Norm<'_> {
 
     fn statistics(&self) -> Result<[Tensor; 2]> {
         let x = self.x.cast(self.x.dtype().widened())?;
-        Ok(BatchNorm::statistics(&x, &self.sharing.axes(x.rank()))?.into())
+        let axes: Dims = (0..x.rank()).filter(|&axis| self.sharing.covers(axis)).collect();
+        Ok(BatchNorm::statistics(&x, &axes)?.into())
     }
 
     fn forward(

@@ -130,9 +130,16 @@ impl<'a> Network<'a> {
             let run = |output: &Tensor| {
                 self.pseudo_layers_of(layer).try_for_each(|pseudo_layer| {
                     let pass = self.layer(pseudo_layer, &weights, &tapes, mask.as_ref())?;
-                    let [hidden, state] = own_states(initial, pseudo_layer)?;
-                    pass.tape.start(hidden.as_ref(), state.as_ref())?;
+                    let histories =
+                        [&pass.tape.hidden, &pass.tape.states].into_iter().zip(own_states(initial, pseudo_layer)?);
+                    for (history, given) in histories.filter(|(history, _)| !history.is_empty()) {
+                        let first = history.select(0, 0)?;
+                        given.map_or_else(|| first.fill(0.0), |given| first.assign(&given))?;
+                    }
                     pass.forward(&self.oriented(pseudo_layer, &input)?)?;
+                    if last.iter().all(Option::is_none) {
+                        return Ok(());
+                    }
                     give_states(pass.tape.last()?.each_ref(), last, pseudo_layer)
                 })?;
                 self.pseudo_layers_of(layer).try_for_each(|pseudo_layer| {

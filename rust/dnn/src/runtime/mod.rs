@@ -20,6 +20,6 @@ impl<'a> Argument<'a> for Current<'a> {
     const RECORDS: usize = 0;
 
     fn take(reader: &mut Reader<'a>) -> Result<Self> {
-        Ok(Current(reader.caller))
+        Ok(Current(reader.caller()))
     }
 }

@@ -20,6 +20,7 @@ impl<'a, T: Argument<'a>> Argument<'a> for Option<T> {
     type Parts<Rest> = T::Parts<Rest>;
     const RECORDS: usize = T::RECORDS;
 
+    #[inline(never)]
     fn take(reader: &mut Reader<'a>) -> Result<Self> {
         let mut ahead = reader.clone();
         if (0..T::RECORDS).try_fold(false, |_, _| ahead.record().map(|record| record.is_null()))? {
@@ -110,7 +111,7 @@ impl List<'_> {
     pub(crate) fn integers(&self, length: usize) -> Result<Vec<i64>> {
         let words = self.0.first(length)?;
         ensure!(self.0.form == Form::Integers, "{} must hold integers, not reals", self.0.name);
-        Ok(words.iter().map(|word| word.get()).collect())
+        Ok(words.to_vec())
     }
 
     /// The first `length` elements, which must not be negative.

@@ -126,7 +126,7 @@ impl Outcome for i64 {
     const LETTER: u8 = b'J';
 
     fn answer(self) -> Result<Answer, Refusal> {
-        Ok(Answer { number: self, text: None })
+        Ok(Answer { number: self, ..Answer::default() })
     }
 
     fn returned(word: i64) -> i64 {
@@ -139,7 +139,7 @@ impl Outcome for &str {
     const LETTER: u8 = b'T';
 
     fn answer(self) -> Result<Answer, Refusal> {
-        Ok(Answer { number: 0, text: Some(self.into()) })
+        Ok(Answer { text: Some(self.into()), ..Answer::default() })
     }
 
     fn returned(word: i64) -> usize {

@@ -9,12 +9,14 @@
 //! | reals | the bits of an `f64` each |
 //! | array | the number of a region of the device's memory, its address and bytes, a type's code, a shape and strides |
 //! | host | the number of a region of the host's memory, and its size in bytes |
+//! | next | none: the same array as in the next record |
 //!
-//! A call stores its results over the words of the records that it is given for them.
+//! A call's results are words to store over those of the records that it is given for them.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
-use nd4j_core::{DType, Device, Dims, Error, Layout, Result, Scalar, Strides, View, ensure, invalid};
+use nd4j_core::{DType, Device, Error, Layout, Result, Scalar, ensure, invalid};
+use nd4j_tensor::Tensor;
 
 use super::argument::Argument;
 
@@ -22,8 +24,8 @@ use super::argument::Argument;
 pub trait Caller {
     fn device(&self) -> &'static dyn Device;
 
-    /// A view of a region of the device's memory. It fails if the layout reaches outside it.
-    fn view(&self, region: usize, dtype: DType, layout: Layout) -> Result<View>;
+    /// A tensor at the start of a region of the device's memory. It fails if that would reach outside the region.
+    fn tensor(&self, region: usize, dtype: DType, shape: &[usize], strides: &[isize]) -> Result<Tensor>;
 
     /// The largest region that starts at an address which an earlier call was given as an array's, and its bytes.
     fn region_at(&self, address: usize) -> Option<(usize, usize)>;
@@ -45,18 +47,47 @@ pub(crate) enum Form {
 }
 
 const FORMS: [Form; 5] = [Form::Null, Form::Integers, Form::Reals, Form::Array, Form::Host];
+const NEXT: i64 = FORMS.len() as i64;
 const COUNT_SHIFT: u32 = 8;
+
+/// A call's records, and the results that it has given so far.
+pub(super) struct Frame<'a> {
+    pub(super) caller: &'a dyn Caller,
+    pub(super) words: &'a [i64],
+    pub(super) results: RefCell<Vec<(usize, i64)>>,
+}
+
+/// An array that the caller lends.
+#[derive(Clone, Copy)]
+pub(crate) struct Array<'a> {
+    pub(crate) region: usize,
+    pub(crate) address: usize,
+    pub(crate) bytes: usize,
+    pub(crate) dtype: DType,
+    pub(crate) shape: &'a [usize],
+    pub(crate) strides: &'a [isize],
+}
+
+impl Array<'_> {
+    pub(crate) fn layout(&self) -> Result<Layout> {
+        Layout::new(self.shape, self.strides, 0)
+    }
+}
 
 /// One argument.
 #[derive(Clone, Copy)]
 pub(crate) struct Record<'a> {
     pub(crate) name: &'static str,
     pub(crate) form: Form,
-    pub(crate) words: &'a [Cell<i64>],
-    pub(crate) caller: &'a dyn Caller,
+    pub(crate) words: &'a [i64],
+    frame: &'a Frame<'a>,
 }
 
-impl Record<'_> {
+impl<'a> Record<'a> {
+    pub(crate) fn caller(&self) -> &'a dyn Caller {
+        self.frame.caller
+    }
+
     pub(crate) fn is_null(&self) -> bool {
         self.form == Form::Null
     }
@@ -73,38 +104,39 @@ impl Record<'_> {
         invalid!("{} must be {wanted}, but is {given}", self.name)
     }
 
-    /// The word at a position that the form says is there.
-    pub(crate) fn word(&self, position: usize) -> i64 {
-        self.words[position].get()
-    }
-
-    /// An array's own type and layout.
-    pub(crate) fn array_layout(&self) -> Result<(DType, Layout)> {
-        let (Form::Array, [_, _, _, dtype, axes @ ..]) = (self.form, self.words) else {
+    #[inline]
+    pub(crate) fn array(&self) -> Result<Array<'a>> {
+        let (Form::Array, &[region, address, bytes, dtype, ref axes @ ..]) = (self.form, self.words) else {
             return Err(self.is_not("an INDArray"));
         };
         let (shape, strides) = axes.split_at(axes.len() / 2);
-        let shape: Dims = shape.iter().map(|length| length.get() as usize).collect();
-        let strides: Strides = strides.iter().map(|stride| stride.get() as isize).collect();
-        Ok((DType::from_code(dtype.get())?, Layout::new(&shape, &strides, 0)?))
+        Ok(Array {
+            region: region as usize,
+            address: address as usize,
+            bytes: bytes as usize,
+            dtype: DType::from_code(dtype)?,
+            shape: bytemuck::cast_slice(shape),
+            strides: bytemuck::cast_slice(strides),
+        })
     }
 
+    #[inline]
     pub(crate) fn integer(&self) -> Result<i64> {
         match (self.form, self.words) {
-            (Form::Integers, [word]) => Ok(word.get()),
+            (Form::Integers, &[word]) => Ok(word),
             _ => Err(self.is_not("an integer")),
         }
     }
 
     pub(crate) fn real(&self) -> Result<f64> {
         match (self.form, self.words) {
-            (Form::Reals, [word]) => Ok(f64::from_bits(word.get() as u64)),
+            (Form::Reals, &[word]) => Ok(f64::from_bits(word as u64)),
             _ => Ok(self.integer().map_err(|_| self.is_not("a number"))? as f64),
         }
     }
 
     /// The first `count` words of a list.
-    pub(crate) fn first(&self, count: usize) -> Result<&[Cell<i64>]> {
+    pub(crate) fn first(&self, count: usize) -> Result<&[i64]> {
         if !matches!(self.form, Form::Integers | Form::Reals) {
             return Err(self.is_not("an array"));
         }
@@ -115,13 +147,15 @@ impl Record<'_> {
 
     /// Overwrites the first elements of a list.
     pub(crate) fn store(&self, values: &[Scalar]) -> Result {
-        for (word, &value) in self.first(values.len())?.iter().zip(values) {
-            word.set(match (self.form, value) {
+        let start = (self.first(values.len())?.as_ptr().addr() - self.frame.words.as_ptr().addr()) / size_of::<i64>();
+        for (position, &value) in (start..).zip(values) {
+            let word = match (self.form, value) {
                 (Form::Integers, Scalar::Integer(value)) => value,
                 (Form::Integers, Scalar::Real(_)) => return Err(self.is_not("an array of reals")),
                 (_, Scalar::Integer(value)) => (value as f64).to_bits() as i64,
                 (_, Scalar::Real(value)) => value.to_bits() as i64,
-            });
+            };
+            self.frame.results.borrow_mut().push((position, word));
         }
         Ok(())
     }
@@ -130,29 +164,52 @@ impl Record<'_> {
 /// Goes through a frame's records.
 #[derive(Clone)]
 pub(crate) struct Reader<'a> {
-    pub(crate) caller: &'a dyn Caller,
-    rest: &'a [Cell<i64>],
+    frame: &'a Frame<'a>,
+    rest: &'a [i64],
     name: &'static str,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(caller: &'a dyn Caller, rest: &'a [Cell<i64>]) -> Reader<'a> {
-        Reader { caller, rest, name: "" }
+    pub(super) fn new(frame: &'a Frame<'a>) -> Reader<'a> {
+        Reader { frame, rest: frame.words, name: "" }
+    }
+
+    pub(crate) fn caller(&self) -> &'a dyn Caller {
+        self.frame.caller
     }
 
     /// The next argument, whose errors give `name`.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn take<T: Argument<'a>>(&mut self, name: &'static str) -> Result<T> {
         self.name = name.strip_prefix('_').unwrap_or(name);
         T::take(self)
     }
 
+    /// Passes the next record if it only stands for the one after it, and tells whether it did.
+    #[inline]
+    pub(crate) fn skip_stand_in(&mut self) -> bool {
+        let stands_in = self.rest.first() == Some(&NEXT);
+        self.rest = &self.rest[usize::from(stands_in)..];
+        stands_in
+    }
+
+    #[inline]
     pub(crate) fn record(&mut self) -> Result<Record<'a>> {
+        let stands_in = self.skip_stand_in();
+        let mut rest = self.rest;
         let mut next = || {
-            let head = self.rest.split_off_first()?.get() as usize;
-            Some((*FORMS.get(head as u8 as usize)?, self.rest.split_off(..head >> COUNT_SHIFT)?))
+            let head = *rest.split_off_first()? as usize;
+            Some((*FORMS.get(head as u8 as usize)?, rest.split_off(..head >> COUNT_SHIFT)?))
         };
-        let (form, words) = next().ok_or_else(|| invalid!("{} is missing", self.name))?;
-        Ok(Record { name: self.name, form, words, caller: self.caller })
+        let Some((form, words)) = next() else { return Err(self.missing()) };
+        if !stands_in {
+            self.rest = rest;
+        }
+        Ok(Record { name: self.name, form, words, frame: self.frame })
+    }
+
+    #[cold]
+    fn missing(&self) -> Error {
+        invalid!("{} is missing", self.name)
     }
 }

@@ -100,11 +100,10 @@ pub mod entry;
 pub mod frame;
 mod watch;
 
-use std::cell::Cell;
 use std::sync::LazyLock;
 
 use self::entry::Signature;
-use self::frame::{Caller, Reader};
+use self::frame::{Caller, Frame, Reader};
 use crate::status::Refusal;
 
 /// A row of the table.
@@ -115,13 +114,15 @@ pub struct Call {
     pub(crate) body: for<'a> fn(&mut Reader<'a>) -> Result<Answer, Refusal>,
 }
 
-/// What a call gives back, apart from what it writes into its frame.
+/// What a call gives back.
 #[derive(Debug, Default)]
 pub struct Answer {
     /// The status, or else the number that the call returns.
     pub number: i64,
     /// Why the call failed, or else the text that it returns.
     pub text: Option<String>,
+    /// Words to store in the frame, each after its position.
+    pub results: Vec<(usize, i64)>,
 }
 
 impl Call {
@@ -130,15 +131,17 @@ impl Call {
         (self.signature)()
     }
 
-    /// Runs the call on the arguments in `records`, and stores its results there.
-    pub fn run(&self, caller: &dyn Caller, records: &mut [i64]) -> Answer {
-        let mut reader = Reader::new(caller, Cell::from_mut(records).as_slice_of_cells());
+    /// Runs the call on the arguments in `words`.
+    pub fn run(&self, caller: &dyn Caller, words: &[i64]) -> Answer {
+        let frame = Frame { caller, words, results: Default::default() };
+        let mut reader = Reader::new(&frame);
         let watched = nd4j_core::watch::watcher().is_some();
         let outcome = if watched { watch::run(self, reader) } else { (self.body)(&mut reader) };
-        outcome.unwrap_or_else(|Refusal { status, cause }| {
+        let answer = outcome.map(|answer| Answer { results: frame.results.take(), ..answer });
+        answer.unwrap_or_else(|Refusal { status, cause }| {
             let number = status.code(self.name);
             crate::runtime::device::note_failure(self.name, number);
-            Answer { number, text: Some(format!("{}: {cause}", self.name)) }
+            Answer { number, text: Some(format!("{}: {cause}", self.name)), results: Vec::new() }
         })
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn run(call: &Call, mut reader: Reader) -> Result<Answer, Refusal> {
     let [inputs, outputs] = [kind::SOURCE, kind::DESTINATION].map(|kind| operands(reader.clone(), kinds, kind));
     let [inputs, outputs]: [Vec<&View>; 2] = [&inputs, &outputs].map(|all| all.iter().map(Tensor::view).collect());
     let mut outcome = None;
-    let watched = Kernel::new(call.name, reader.caller.device(), &inputs, &outputs).run(|| {
+    let watched = Kernel::new(call.name, reader.caller().device(), &inputs, &outputs).run(|| {
         let answer = outcome.insert((call.body)(&mut reader));
         answer.as_ref().map(drop).map_err(|refusal| invalid!("{}", refusal.cause))
     });

@@ -58,9 +58,9 @@ impl Descriptor for TensorDescriptor {
     const NAME: &str = "a tensor descriptor";
 
     fn of_array(record: &Record) -> Result<TensorDescriptor> {
-        let (dtype, layout) = record.array_layout()?;
-        positive(record.name, layout.shape())?;
-        Ok(TensorDescriptor { dtype, layout, of_array: true })
+        let array = record.array()?;
+        positive(record.name, array.shape)?;
+        Ok(TensorDescriptor { dtype: array.dtype, layout: array.layout()?, of_array: true })
     }
 }
 

@@ -10,7 +10,7 @@ use nd4j_dnn::table::{Call, calls};
 use smallvec::SmallVec;
 
 use self::regions::Regions;
-use crate::guard::{Failure, guard_with_env};
+use crate::guard::{Failure, guard, guard_with_env};
 
 fn call_at(position: jint) -> Result<&'static Call, Failure> {
     calls().get(position as usize).copied().ok_or_else(|| Failure::runtime(format!("there is no call {position}")))
@@ -31,7 +31,7 @@ extern "system" fn Java_org_nd4j_nativeblas_RustDnn_table<'local>(
     })
 }
 
-/// `frame` holds a word for the answer, the records up to `records_end`, and then the regions up to `end`.
+/// `frame` holds a zero to replace by the answer's number, the records up to `records_end`, and then the regions up to `end`.
 #[unsafe(no_mangle)]
 extern "system" fn Java_org_nd4j_nativeblas_RustDnn_run<'local>(
     mut env: EnvUnowned<'local>,
@@ -43,15 +43,26 @@ extern "system" fn Java_org_nd4j_nativeblas_RustDnn_run<'local>(
     end: jint,
     hosts: JObjectArray<'local>,
 ) -> JString<'local> {
-    guard_with_env(&mut env, |env| {
-        let mut words = SmallVec::<[i64; 256]>::from_elem(0, end as usize);
-        frame.get_region(env, 0, &mut words)?;
-        let (written, regions) = words.split_at_mut(records_end as usize);
+    let raw = env.as_raw();
+    // Most calls have nothing to hand back, and so never pay for the checked interface to the JVM.
+    let answer = guard(&mut env, || {
+        let mut words = SmallVec::<[i64; 256]>::new();
+        words.resize(end as usize, 0);
+        // SAFETY: `CudnnFrame` passes an array of at least `end` words, and there is room for as many.
+        unsafe { ((**raw).v1_2.GetLongArrayRegion)(raw, frame.as_raw(), 0, end, words.as_mut_ptr()) };
+        let (records, regions) = words.split_at(records_end as usize);
         // SAFETY: `CudnnFrame` lists memory that it has pinned, and the true extent of each of `hosts`.
-        let caller = unsafe { Regions::new(env, gpu, regions, &hosts) }?;
-        let answer = call_at(call)?.run(&caller, &mut written[1..]);
-        written[0] = answer.number;
-        frame.set_region(env, 0, written)?;
+        let caller = unsafe { Regions::new(raw, gpu, regions, hosts.as_raw()) }?;
+        Ok(call_at(call)?.run(&caller, &records[1..]))
+    });
+    if answer.number == 0 && answer.text.is_none() && answer.results.is_empty() {
+        return JString::default();
+    }
+    guard_with_env(&mut env, |env| {
+        frame.set_region(env, 0, &[answer.number])?;
+        for (position, word) in answer.results {
+            frame.set_region(env, 1 + position as jint, &[word])?;
+        }
         Ok(answer.text.map(|text| env.new_string(text)).transpose()?.unwrap_or_default())
     })
 }

@@ -3,12 +3,11 @@
 
 use std::{ptr, slice};
 
-use jni::Env;
-use jni::objects::JObjectArray;
 use jni::sys::{JNIEnv, jobjectArray};
 use nd4j_core::{DType, Device, Error, Layout, Result, View, ensure, invalid};
 use nd4j_cuda::Cuda;
 use nd4j_dnn::table::frame::Caller;
+use nd4j_tensor::Tensor;
 
 use crate::constants::constant;
 
@@ -33,12 +32,14 @@ pub(super) struct Regions<'a> {
 
 impl<'a> Regions<'a> {
     /// # Safety
-    /// Each region must be true to its kind, and stay valid for as long as the result or any view from it is used.
-    pub(super) unsafe fn new(env: &Env, gpu: i32, words: &'a [i64], hosts: &'a JObjectArray) -> Result<Regions<'a>> {
+    /// `env` must be this thread's. Each region must be true to its kind, and stay valid for as long as the result or
+    /// any tensor from it is used.
+    pub(super) unsafe fn new(env: *mut JNIEnv, gpu: i32, words: &'a [i64], hosts: jobjectArray) -> Result<Regions<'a>> {
         let gpu = usize::try_from(gpu).ok().map(nd4j_cuda::device).transpose()?;
-        Ok(Regions { env: env.get_raw(), gpu, regions: bytemuck::cast_slice(words), hosts: hosts.as_raw() })
+        Ok(Regions { env, gpu, regions: bytemuck::cast_slice(words), hosts })
     }
 
+    #[inline]
     fn region(&self, region: usize, kinds: &[usize]) -> Result<Region> {
         let found = self.regions.get(region).filter(|[kind, ..]| kinds.contains(kind));
         found.copied().ok_or_else(|| invalid!("the memory is read-only, or is not of the kind that the call needs"))
@@ -84,17 +85,16 @@ impl Caller for Regions<'_> {
         self.gpu.map_or_else(nd4j_cpu::device, |gpu| gpu)
     }
 
-    fn view(&self, region: usize, dtype: DType, layout: Layout) -> Result<View> {
+    fn tensor(&self, region: usize, dtype: DType, shape: &[usize], strides: &[isize]) -> Result<Tensor> {
         let [kind, _, address, bytes] = self.region(region, &[ON_DEVICE, SMALL_INPUT])?;
         // SAFETY: the maker of `self` vouched for the region, and no call keeps a view of a lent array.
-        let view = unsafe { View::borrowed(address, bytes, dtype, layout) }?;
-        match self.gpu {
+        let view = unsafe { View::borrowed(address, bytes, dtype, Layout::new(shape, strides, 0)?) }?;
+        if let (Some(gpu), SMALL_INPUT) = (self.gpu, kind) {
             // SAFETY: as above; a region of this kind is on the host.
-            Some(gpu) if kind == SMALL_INPUT => {
-                constant(gpu, unsafe { slice::from_raw_parts(address as _, bytes) }, &view)
-            }
-            _ => Ok(view),
+            let contents = unsafe { slice::from_raw_parts(address as *const u8, bytes) };
+            return Ok(Tensor::new(gpu, constant(gpu, contents, &view)?));
         }
+        Ok(Tensor::new(self.device(), view))
     }
 
     fn region_at(&self, address: usize) -> Option<(usize, usize)> {

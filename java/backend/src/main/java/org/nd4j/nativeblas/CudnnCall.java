@@ -28,11 +28,18 @@ final class CudnnCall {
     /** A letter for each parameter. */
     final String kinds;
 
+    /** Whether it reaches arrays through the addresses that a variant pack holds. */
+    final boolean usesKeptArrays;
+
+    private final boolean isCudnns;
+
     private CudnnCall(int position, String name, char outcome, String kinds) {
         this.position = position;
         this.name = name;
         this.outcome = outcome;
         this.kinds = kinds;
+        usesKeptArrays = name.endsWith("Execute");
+        isCudnns = name.startsWith("cudnn");
     }
 
     /** Returns the call with this name, or null if there is none. */
@@ -43,7 +50,7 @@ final class CudnnCall {
     /** Returns cuDNN's call with this name. */
     static CudnnCall named(String name) {
         CudnnCall call = find(name);
-        if (call == null || !name.startsWith("cudnn")) {
+        if (call == null || !call.isCudnns) {
             throw new IllegalArgumentException("cuDNN 8 has no call named " + name);
         }
         return call;

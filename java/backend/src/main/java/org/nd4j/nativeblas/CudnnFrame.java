@@ -3,18 +3,16 @@ package org.nd4j.nativeblas;
 import dev.nd4jrust.buffer.RustBuffer;
 import dev.nd4jrust.memory.GpuAccess;
 import dev.nd4jrust.memory.Gpus;
-import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import org.nd4j.linalg.api.buffer.DataType;
+import org.nd4j.linalg.api.ndarray.BaseNDArray;
 import org.nd4j.linalg.api.ndarray.INDArray;
 
 /**
- * One run of a call. It writes the arguments as the records that {@code rust/dnn/src/table/frame.rs} describes, and the
- * memory that they lend as the regions of {@code rust/jni/src/dnn/regions.rs}.
+ * Runs a thread's calls. It writes the arguments as the records that {@code rust/dnn/src/table/frame.rs} describes, and
+ * the memory that they lend as the regions of {@code rust/jni/src/dnn/regions.rs}.
  */
 final class CudnnFrame {
     private static final int NULL = 0;
@@ -22,6 +20,7 @@ final class CudnnFrame {
     private static final int REALS = 2;
     private static final int ARRAY = 3;
     private static final int HOST = 4;
+    private static final int NEXT = 5;
     private static final int COUNT_SHIFT = 8;
     private static final int ARRAY_WORDS = 4;
 
@@ -32,47 +31,102 @@ final class CudnnFrame {
     private static final int READ_ONLY_BUFFER = 4;
     private static final int REGION_WORDS = 4;
 
-    /** Enough for usual calls not to grow the frame. */
-    private static final int WORDS_PER_ARGUMENT = 10;
+    /** Enough for usual calls. A frame that has grown past this is not kept. */
+    private static final int USUAL_WORDS = 512;
 
-    private final CudnnCall call;
-    private final Object[] arguments;
-    private final List<Region> regions = new ArrayList<>();
+    private static final int USUAL_REGIONS = 8;
+    private static final ThreadLocal<CudnnFrame> FRAMES = ThreadLocal.withInitial(CudnnFrame::new);
+
     private final GpuAccess access = Gpus.IN_USE ? new GpuAccess() : null;
-    private long[] words;
+    private CudnnCall call;
+    private long[] words = new long[USUAL_WORDS];
+    private int length;
+    private long[] regions = new long[USUAL_REGIONS * REGION_WORDS];
 
-    /** The first word is for the answer. */
-    private int length = 1;
+    /** For each region, an array's pin or the Java object that is the memory. */
+    private Object[] holders = new Object[USUAL_REGIONS];
+
+    private GpuAccess.Operand[] operands = new GpuAccess.Operand[USUAL_REGIONS];
+    private int regionCount;
+
+    /** Whether {@link #deliver} has anything to do. */
+    private boolean delivers;
 
     private String text;
 
-    private CudnnFrame(CudnnCall call, Object[] arguments) {
-        this.call = call;
-        this.arguments = arguments;
-        words = new long[1 + WORDS_PER_ARGUMENT * arguments.length];
+    private CudnnFrame() {
     }
 
-    /** Runs a call. If it succeeds, the arrays that are given for its results hold them. */
+    /**
+     * Runs a call. If it succeeds, the arrays that are given for its results hold them.
+     *
+     * @return the frame, which has the answer until this thread's next call
+     */
     static CudnnFrame run(CudnnCall call, Object[] arguments) {
         int expected = call.kinds.length();
         if (arguments.length != expected) {
             throw new IllegalArgumentException(
                     call.name + " takes " + expected + " arguments, not " + arguments.length);
         }
-        CudnnFrame frame = new CudnnFrame(call, arguments);
-        for (int position = 0; position < expected; position++) {
-            frame.add(position, call.kinds.charAt(position), arguments[position]);
-        }
-        if (Gpus.IN_USE) {
-            int gpu = Gpus.current();
-            frame.access.run(gpu, true, () -> frame.cross(gpu));
-        } else {
-            frame.cross(-1);
-        }
-        if (frame.number() == 0) {
-            frame.deliver();
+        CudnnFrame frame = FRAMES.get();
+        try {
+            frame.write(call, arguments);
+            if (Gpus.IN_USE) {
+                int gpu = Gpus.current();
+                frame.access.run(gpu, true, () -> frame.cross(gpu));
+            } else {
+                frame.cross(-1);
+            }
+            if (frame.delivers && frame.number() == 0) {
+                frame.deliver(arguments);
+            }
+        } finally {
+            frame.release();
         }
         return frame;
+    }
+
+    private void write(CudnnCall next, Object[] arguments) {
+        call = next;
+        // The first word is for the answer.
+        words[0] = 0;
+        length = 1;
+        delivers = false;
+        String kinds = next.kinds;
+        for (int position = 0; position < arguments.length; position++) {
+            Object value = arguments[position];
+            char kind = kinds.charAt(position);
+            if (value instanceof Integer && kind != CudnnCall.MEMORY) {
+                addNumber(INTEGERS, (Integer) value);
+            } else if (value instanceof Double) {
+                addNumber(REALS, Double.doubleToRawLongBits((Double) value));
+            } else if (value instanceof BaseNDArray && standsForNext(position, arguments)) {
+                begin(NEXT, 0);
+            } else {
+                add(position, kind, value);
+            }
+        }
+    }
+
+    /** Returns whether an argument is in a descriptor's place, and is also the data that follows. */
+    private boolean standsForNext(int position, Object[] arguments) {
+        int next = position + 1;
+        return next < arguments.length && arguments[next] == arguments[position]
+                && call.kinds.charAt(position) == CudnnCall.HANDLE && call.kinds.charAt(next) != CudnnCall.HANDLE;
+    }
+
+    private void release() {
+        for (int region = 0; region < regionCount; region++) {
+            holders[region] = null;
+            operands[region] = null;
+        }
+        regionCount = 0;
+        if (Gpus.IN_USE) {
+            access.clear();
+        }
+        if (words.length > USUAL_WORDS) {
+            FRAMES.remove();
+        }
     }
 
     /** Returns the status, or else the number that the call gives. */
@@ -91,10 +145,14 @@ final class CudnnFrame {
     }
 
     private void add(int position, char kind, Object value) {
+        delivers |= kind == CudnnCall.RESULT || kind == CudnnCall.MEMORY;
         if (value == null) {
             begin(NULL, 0);
-        } else if (value instanceof INDArray) {
-            addArray(position, kind, (INDArray) value);
+        } else if (value instanceof BaseNDArray) {
+            // A test for the interface would take far longer to fail.
+            addArray(position, kind, (BaseNDArray) value);
+        } else if (value instanceof HostMemory) {
+            addHost((HostMemory) value);
         } else if (value instanceof Double || value instanceof Float) {
             addNumber(REALS, Double.doubleToRawLongBits(((Number) value).doubleValue()));
         } else if (kind == CudnnCall.MEMORY && !(value instanceof Long)) {
@@ -102,7 +160,7 @@ final class CudnnFrame {
         } else if (value instanceof CudnnDescriptor) {
             CudnnDescriptor descriptor = (CudnnDescriptor) value;
             addNumber(INTEGERS, descriptor.handle());
-            if (call.name.endsWith("Execute")) {
+            if (call.usesKeptArrays) {
                 descriptor.kept().forEach(array -> lend(position, array, true));
             }
         } else if (value.getClass().isArray()) {
@@ -147,8 +205,6 @@ final class CudnnFrame {
     private void addMemory(int position, Object value) {
         if (value instanceof Integer) {
             add(position, CudnnCall.MEMORY, ((Integer) value).doubleValue());
-        } else if (value instanceof HostMemory) {
-            addHost((HostMemory) value);
         } else if (value instanceof Buffer) {
             addHost(HostMemory.ofBuffer((Buffer) value, 0));
         } else if (value instanceof Object[]) {
@@ -170,9 +226,8 @@ final class CudnnFrame {
             kind = ((Buffer) memory.holder).isReadOnly() ? READ_ONLY_BUFFER : DIRECT_BUFFER;
         }
         int at = begin(HOST, 2);
-        words[at] = regions.size();
+        words[at] = addRegion(kind, memory.holder, memory.offset, memory.bytes);
         words[at + 1] = memory.bytes;
-        regions.add(new Region(kind, memory.holder, memory.offset, memory.bytes, null));
     }
 
     /** In a descriptor's place, an array gives only its type and layout. */
@@ -181,18 +236,21 @@ final class CudnnFrame {
         int at = begin(ARRAY, ARRAY_WORDS + 2 * shape.length);
         words[at] = -1;
         if (kind != CudnnCall.HANDLE) {
-            words[at] = regions.size();
-            Region region = lend(position, array, kind != CudnnCall.SOURCE);
-            words[at + 1] = region.start;
-            words[at + 2] = region.bytes;
+            int region = lend(position, array, kind != CudnnCall.SOURCE);
+            words[at] = region;
+            words[at + 1] = regions[REGION_WORDS * region + 1];
+            words[at + 2] = regions[REGION_WORDS * region + 3];
         }
         words[at + 3] = array.dataType().toInt();
-        System.arraycopy(shape, 0, words, at + ARRAY_WORDS, shape.length);
-        System.arraycopy(array.stride(), 0, words, at + ARRAY_WORDS + shape.length, shape.length);
+        long[] strides = array.stride();
+        for (int axis = 0; axis < shape.length; axis++) {
+            words[at + ARRAY_WORDS + axis] = shape[axis];
+            words[at + ARRAY_WORDS + shape.length + axis] = strides[axis];
+        }
     }
 
-    /** Lends the memory from an array's first element to its last. */
-    private Region lend(int position, INDArray array, boolean written) {
+    /** Lends the memory from an array's first element to its last, and returns the region's number. */
+    private int lend(int position, INDArray array, boolean written) {
         RustBuffer buffer = bufferOf(position, array);
         Object pin = buffer.pin();
         long[] shape = array.shape();
@@ -202,10 +260,26 @@ final class CudnnFrame {
             elements += (shape[axis] - 1) * Math.max(strides[axis], 0);
         }
         long bytes = Math.max(0, Math.min(elements * buffer.getElementSize(), buffer.operandCapacity()));
-        GpuAccess.Operand operand = Gpus.IN_USE ? buffer.addTo(access, 0, elements, written) : null;
-        Region region = new Region(ON_DEVICE, pin, buffer.operandAddress(), bytes, operand);
-        regions.add(region);
+        int region = addRegion(ON_DEVICE, pin, buffer.operandAddress(), bytes);
+        if (Gpus.IN_USE) {
+            operands[region] = buffer.addTo(access, 0, elements, written);
+        }
         return region;
+    }
+
+    private int addRegion(int kind, Object holder, long start, long bytes) {
+        if (regionCount == holders.length) {
+            holders = Arrays.copyOf(holders, 2 * regionCount);
+            operands = Arrays.copyOf(operands, holders.length);
+            regions = Arrays.copyOf(regions, holders.length * REGION_WORDS);
+        }
+        int at = REGION_WORDS * regionCount;
+        regions[at] = kind;
+        regions[at + 1] = start;
+        regions[at + 2] = start;
+        regions[at + 3] = bytes;
+        holders[regionCount] = holder;
+        return regionCount++;
     }
 
     private RustBuffer bufferOf(int position, INDArray array) {
@@ -236,24 +310,19 @@ final class CudnnFrame {
     }
 
     private void cross(int gpu) {
-        int recordsEnd = length;
-        Object[] holders = new Object[regions.size()];
-        for (int index = 0; index < holders.length; index++) {
-            Region region = regions.get(index);
-            GpuAccess.Operand operand = region.operand;
-            int at = append(REGION_WORDS);
-            words[at] = operand != null && operand.isOnHost() ? SMALL_INPUT : region.kind;
-            words[at + 1] = region.start;
-            words[at + 2] = operand == null ? region.start : region.start + operand.displacement();
-            words[at + 3] = region.bytes;
-            holders[index] = region.holder;
+        for (int region = 0; Gpus.IN_USE && region < regionCount; region++) {
+            if (operands[region] != null) {
+                regions[REGION_WORDS * region] = operands[region].isOnHost() ? SMALL_INPUT : ON_DEVICE;
+                regions[REGION_WORDS * region + 2] += operands[region].displacement();
+            }
         }
+        int recordsEnd = append(REGION_WORDS * regionCount);
+        System.arraycopy(regions, 0, words, recordsEnd, length - recordsEnd);
         text = RustDnn.run(call.position, gpu, words, recordsEnd, length, holders);
-        Reference.reachabilityFence(holders);
     }
 
     /** Copies out the results, and has a descriptor keep any arrays whose addresses it has been given. */
-    private void deliver() {
+    private void deliver(Object[] arguments) {
         int at = 1;
         for (int position = 0; position < arguments.length; position++) {
             Object value = arguments[position];
@@ -282,25 +351,6 @@ final class CudnnFrame {
             for (int index = 0; index < floats.length; index++) {
                 floats[index] = (float) Double.longBitsToDouble(words[at + index]);
             }
-        }
-    }
-
-    private static final class Region {
-        final int kind;
-
-        /** An array's pin, or the Java object that is the memory. */
-        final Object holder;
-
-        final long start;
-        final long bytes;
-        final GpuAccess.Operand operand;
-
-        Region(int kind, Object holder, long start, long bytes, GpuAccess.Operand operand) {
-            this.kind = kind;
-            this.holder = holder;
-            this.start = start;
-            this.bytes = bytes;
-            this.operand = operand;
         }
     }
 }
