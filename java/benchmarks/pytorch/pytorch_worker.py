@@ -10,6 +10,7 @@ import numpy
 import torch
 
 import arrays
+import layers
 import models
 from arrays import Call
 
@@ -20,6 +21,7 @@ GROUPS: dict[str, Callable[[str, list[torch.Tensor]], Call]] = {
     "SMALL": arrays.single,
     "LARGE": arrays.single,
     "PRODUCTS": arrays.product,
+    "CUDNN": layers.layer,
 }
 
 CHECKED_CALLS = 2

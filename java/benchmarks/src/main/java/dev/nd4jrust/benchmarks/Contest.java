@@ -32,7 +32,7 @@ final class Contest implements AutoCloseable {
     Contest(Group group, boolean withReferences, boolean withAvx2, String python) throws IOException {
         this.group = group;
         ours = Contestant.ours(group, Map.of());
-        references = withReferences ? Contestant.references(group) : List.of();
+        references = withReferences && !group.has(Group.Trait.OURS_ONLY) ? Contestant.references(group) : List.of();
         oursOnAvx2 = withAvx2 ? Contestant.ours(group, Map.of("ND4J_RUST_SIMD", "avx2")) : null;
         pytorch = python != null && group.has(Group.Trait.PYTORCH) ? Contestant.pytorch(python, group) : null;
     }

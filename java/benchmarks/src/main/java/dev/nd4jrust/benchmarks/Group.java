@@ -13,6 +13,8 @@ enum Group {
     LARGE("Large arrays", ArrayWorkloads::large, Trait.CLOSES_RESULTS, Trait.PYTORCH),
     PRODUCTS("BLAS", AlgebraWorkloads::products, Trait.CLOSES_RESULTS, Trait.PYTORCH),
     DECOMPOSITIONS("LAPACK", AlgebraWorkloads::decompositions, Trait.CLOSES_RESULTS),
+    // A method reference would link the class, which nd4j-native's workers cannot do.
+    CUDNN("cuDNN calls", () -> CudnnWorkloads.all(), Trait.OURS_ONLY, Trait.PYTORCH),
     WORD2VEC("Word2Vec", ProgramWorkloads::wordVectors),
     START_UP("Start-up", ProgramWorkloads::startUp, Trait.SPAWNS),
     THREADS("Java threads", ThreadWorkloads::all);
@@ -25,6 +27,8 @@ enum Group {
         CLOSES_RESULTS,
         /** {@code pytorch_worker.py} has rows of it. */
         PYTORCH,
+        /** It uses classes that nd4j-native lacks. */
+        OURS_ONLY,
         /** The work is done in other processes, so the worker's memory says nothing. */
         SPAWNS,
     }
