@@ -24,7 +24,7 @@ import org.nd4j.linalg.factory.Nd4j;
 final class FlatMemoryTest {
     private static final int MILLION = 1_000_000;
 
-    /** The allocator's reserve while idle is 32 MB; the rest is for the JVM's compiler. */
+    /** Enough for the allocator's reserve of 32 MB while it is idle, or for the JVM's compiler. */
     private static final long MOST_SETTLED_GROWTH = 64;
 
     @Test
@@ -96,6 +96,7 @@ final class FlatMemoryTest {
                 turn.accept(number);
             }
             long held = Footprint.settledOffHeapMegabytes() - heldBefore;
+            Nd4j.getMemoryManager().purgeCaches();
             long growth = settledGrowth(baseline);
             System.out.println(loop + ": " + growth + " MB more resident, and " + held + " MB more in arrays");
             assertTrue(growth < MOST_SETTLED_GROWTH && held < 8);
