@@ -58,10 +58,12 @@ final class MemoryLimitsTest {
             INDArray x = Nd4j.zeros(DataType.INT8, 2 * PART + 1).putScalar(0, 7);
             // The two overlap, so the op first copies its input.
             Executable needsTemporary = () -> x.get(interval(1, 2 * PART + 1)).assign(x.get(interval(0, 2 * PART)));
-            // The op copies all the elements of this view to a vector of 256 MB.
-            INDArray repeated = Nd4j.create(x.data(), new long[] {2 * PART}, new long[] {0}, 0, 'c');
-            DynamicCustomOp needsVector =
-                    DynamicCustomOp.builder("hashcode").addInputs(repeated).addOutputs(Nd4j.scalar(0L)).build();
+            // The op lists the source of each element, in a vector of 256 MB.
+            DynamicCustomOp needsVector = DynamicCustomOp.builder("repeat")
+                    .addInputs(Nd4j.ones(DataType.INT8, 2))
+                    .addIntegerArguments(PART, PART + 1, 0)
+                    .addOutputs(x)
+                    .build();
 
             List<INDArray> held = new ArrayList<>();
             OutOfMemoryError error = assertThrows(OutOfMemoryError.class, () -> {
@@ -73,7 +75,7 @@ final class MemoryLimitsTest {
             assertThrows(OutOfMemoryError.class, needsTemporary);
             assertEquals(0, x.getInt(1));
             error = assertThrows(OutOfMemoryError.class, () -> Nd4j.exec(needsVector));
-            assertTrue(error.getMessage().contains("hashcode: cannot allocate"), error.getMessage());
+            assertTrue(error.getMessage().contains("repeat: cannot allocate"), error.getMessage());
 
             held.clear();
             needsTemporary.execute();
