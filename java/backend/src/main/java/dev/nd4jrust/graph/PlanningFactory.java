@@ -25,8 +25,6 @@ public final class PlanningFactory implements InferenceFactory {
         // SameDiff would keep a session for every thread that ever called it.
         graph.getSessions().values().removeIf(PlanningSession::isOrphan);
         FitHook.install(graph);
-        // SameDiff keeps a session, with its arrays, for every thread that has ever run the graph.
-        graph.getSessions().values().removeIf(PlanningSession::hasOutlivedItsThread);
         return new PlanningSession(graph);
     }
 }

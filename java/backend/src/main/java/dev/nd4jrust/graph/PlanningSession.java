@@ -33,7 +33,6 @@ final class PlanningSession extends InterpretingSession {
 
     /** The least recently used comes first. */
     private final Map<Request, Planning> requests = new LinkedHashMap<>(MOST_REQUESTS, 1, true);
-    private final Thread thread = Thread.currentThread();
     private final Thread owner = Thread.currentThread();
     private Recording recording;
     /** The last run, if it was a plan's. */
@@ -41,10 +40,6 @@ final class PlanningSession extends InterpretingSession {
 
     PlanningSession(SameDiff graph) {
         super(graph);
-    }
-
-    static boolean hasOutlivedItsThread(InferenceSession session) {
-        return session instanceof PlanningSession && !((PlanningSession) session).thread.isAlive();
     }
 
     /** Tells whether a session is one of ours whose thread has ended. */
