@@ -79,7 +79,15 @@ public abstract class BufferedArray extends BaseNDArray {
         if (listener != null) {
             listener.accept(dimension);
         }
-        return dimension >= 0 && dimension < rank() ? shape()[dimension] : super.size(dimension);
+        if (dimension >= 0 && dimension < rank()) {
+            return shape()[dimension];
+        }
+        // nd4j-api takes any axis before the first for the first. Only a vector's or a scalar's -2 keeps that meaning.
+        if (dimension < -Math.max(rank(), 2)) {
+            throw new IllegalArgumentException(
+                    "Axis " + dimension + " is out of range for shape " + Arrays.toString(shape()));
+        }
+        return super.size(dimension);
     }
 
     /** Tells {@code listener} the axis whose {@link #size} this thread asks for next. */

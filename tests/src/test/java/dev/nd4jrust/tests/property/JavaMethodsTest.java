@@ -1,6 +1,7 @@
 package dev.nd4jrust.tests.property;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.nd4jrust.tests.ChildJvm;
 import java.lang.reflect.InvocationTargetException;
@@ -39,6 +40,13 @@ final class JavaMethodsTest {
         assertEquals(rows, rows.cumsum(1));
         assertEquals(Nd4j.createFromArray(1.0, 3, 6, 10, 15, 21), rows.cumsum(Integer.MAX_VALUE));
         assertEquals((1L << 60) + 1, Nd4j.createFromArray(1L << 60, 1L).reshape(1, 2).cumsum(0).getLong(0, 1));
+    }
+
+    @Test
+    void anAxisBeforeTheFirstHasNoSize() {
+        INDArray matrix = Nd4j.zeros(2, 3);
+        assertEquals(2, matrix.size(-2));
+        assertThrows(IllegalArgumentException.class, () -> matrix.size(-3));
     }
 
     /** Prints the first fault of each method. It takes the first case's number, and the cases for each method. */
