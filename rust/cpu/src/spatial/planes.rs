@@ -22,7 +22,12 @@ const MOST_PIXELS: usize = 1 << 19;
 /// Whether images of this size can be taken in planes.
 pub(super) fn suit(window: &[WindowAxis], input: &Layout, output: &Layout) -> Result<bool> {
     let pixels = batch::flattened(&input.padded(window, &output.shape()[2..])?)[2];
-    Ok(pixels <= MOST_PIXELS && window.iter().all(|axis| axis.size <= MOST_PIXELS))
+    if pixels > MOST_PIXELS || window.iter().any(|axis| axis.size > MOST_PIXELS) {
+        return Ok(false);
+    }
+    // With a wide dilation a plane is mostly padding that no tap reads.
+    let reads = window.iter().fold(batch::flattened(output)[2], |reads, axis| reads.saturating_mul(axis.size));
+    Ok(pixels / 4 <= batch::flattened(input)[2].saturating_add(reads))
 }
 
 /// The pixel whose lanes `lane` gives.
