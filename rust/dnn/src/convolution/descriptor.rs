@@ -4,7 +4,7 @@ use nd4j_core::WindowAxis;
 use smallvec::SmallVec;
 
 use crate::prelude::*;
-use crate::table::argument::spread;
+use crate::table::argument::{count, spread};
 use crate::tensor::descriptor::{GetFour, checked_rank};
 
 /// A window's axes. Usual ranks need no allocation.
@@ -56,7 +56,7 @@ impl Descriptor for ConvolutionDescriptor {
 pub(crate) fn positions(axis: &WindowAxis, length: usize, after: usize) -> Result<usize> {
     let (padded, extent) = (axis.padding + length + after, axis.extent());
     ensure!(extent <= padded, "a window that spans {extent} elements does not fit a padded axis of {padded}");
-    Ok((padded - extent) / axis.stride + 1)
+    count("the output's length", ((padded - extent) / axis.stride + 1) as i64)
 }
 
 impl ConvolutionDescriptor {

@@ -29,7 +29,7 @@ choices!(
     }
 
     /// The type of an attribute's elements.
-    pub(super) enum Type {
+    pub(super) enum Element {
         Handle = 0,
         DataType = 1,
         Boolean = 2,
@@ -59,9 +59,9 @@ macro_rules! attributes {
         $($(#[allow(dead_code, reason = "some attributes are only stored")]
         pub(super) const $name: i32 = $number;)+)+
 
-        pub(super) fn describe(attribute: i32) -> Option<(&'static str, Kind, Type)> {
+        pub(super) fn describe(attribute: i32) -> Option<(&'static str, Kind, Element)> {
             match attribute {
-                $($($number => Some((stringify!($name), Kind::$kind, Type::$type)),)+)+
+                $($($number => Some((stringify!($name), Kind::$kind, Element::$type)),)+)+
                 _ => None,
             }
         }

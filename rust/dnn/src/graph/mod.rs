@@ -98,7 +98,7 @@ calls!(
     fn cudnnBackendSetAttribute(
         descriptor: Backend,
         attribute: i32,
-        element_type: Type,
+        element_type: Element,
         count: Bytes,
         elements: Option<Memory>,
     ) -> std::result::Result<(), Refusal> {
@@ -117,7 +117,7 @@ calls!(
     fn cudnnBackendGetAttribute(
         descriptor: Arc<Node>,
         attribute: i32,
-        element_type: Type,
+        element_type: Element,
         requested: Bytes,
         count: Get,
         elements: Option<Memory>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::attributes::{Kind, Type, describe};
+use super::attributes::{Element, Kind, describe};
 use crate::context::Context;
 use crate::prelude::*;
 use crate::table::argument::{Coded, count};
@@ -29,20 +29,20 @@ impl Descriptor for Arc<Node> {
 }
 
 impl Values {
-    pub(super) fn read(of: Type, count: usize, elements: Memory) -> Result<Values> {
+    pub(super) fn read(of: Element, count: usize, elements: Memory) -> Result<Values> {
         let handles = || elements.read::<u64>(count);
         Ok(match of {
-            Type::Float => Values::Reals(elements.read::<f32>(count)?.into_iter().map(f64::from).collect()),
-            Type::Double => Values::Reals(elements.read(count)?),
-            Type::Boolean => Values::Integers(elements.read::<u8>(count)?.into_iter().map(i64::from).collect()),
-            Type::Int64 | Type::Pointer => Values::Integers(elements.read(count)?),
-            Type::Handle => {
+            Element::Float => Values::Reals(elements.read::<f32>(count)?.into_iter().map(f64::from).collect()),
+            Element::Double => Values::Reals(elements.read(count)?),
+            Element::Boolean => Values::Integers(elements.read::<u8>(count)?.into_iter().map(i64::from).collect()),
+            Element::Int64 | Element::Pointer => Values::Integers(elements.read(count)?),
+            Element::Handle => {
                 handles()?
                     .into_iter()
                     .try_for_each(|handle| Slot::<Context>::new("an element", handle).get().map(drop))?;
                 Values::Integers(elements.read(count)?)
             }
-            Type::Descriptor => {
+            Element::Descriptor => {
                 let nodes = handles()?.into_iter().map(|handle| Slot::<Arc<Node>>::new("an element", handle).get());
                 let nodes: Vec<Arc<Node>> = nodes.collect::<Result<_>>()?;
                 ensure!(nodes.iter().all(|node| node.finalised), "an element has not been finalised");
@@ -61,15 +61,17 @@ impl Values {
     }
 
     /// Stores the first `count` values. Descriptors are copied into the caller's own, which `elements` lists.
-    pub(super) fn write(&self, of: Type, count: usize, elements: Memory) -> Result {
+    pub(super) fn write(&self, of: Element, count: usize, elements: Memory) -> Result {
         fn narrowed<T: Copy, U: bytemuck::Pod>(values: &[T], narrow: fn(T) -> U, elements: Memory) -> Result {
             elements.write(&values.iter().copied().map(narrow).collect::<Vec<_>>())
         }
         match (self, of) {
-            (Values::Reals(values), Type::Float) => narrowed(&values[..count], |value| value as f32, elements),
+            (Values::Reals(values), Element::Float) => narrowed(&values[..count], |value| value as f32, elements),
             (Values::Reals(values), _) => elements.write(&values[..count]),
-            (Values::Integers(values), Type::Int64 | Type::Pointer | Type::Handle) => elements.write(&values[..count]),
-            (Values::Integers(values), Type::Boolean) => narrowed(&values[..count], |value| value as u8, elements),
+            (Values::Integers(values), Element::Int64 | Element::Pointer | Element::Handle) => {
+                elements.write(&values[..count])
+            }
+            (Values::Integers(values), Element::Boolean) => narrowed(&values[..count], |value| value as u8, elements),
             (Values::Integers(values), _) => narrowed(&values[..count], |value| value as i32, elements),
             (Values::Nodes(nodes), _) => {
                 elements.read::<u64>(count)?.into_iter().zip(nodes).try_for_each(|(handle, node)| {
@@ -98,11 +100,11 @@ impl Node {
     }
 
     /// Fails unless this kind has the attribute, with elements of that type. FLOAT and DOUBLE serve for each other.
-    pub(super) fn check_attribute(&self, attribute: i32, given: Type) -> Result {
+    pub(super) fn check_attribute(&self, attribute: i32, given: Element) -> Result {
         let (name, _, expected) = describe(attribute)
             .filter(|&(_, kind, _)| kind == self.kind)
             .ok_or_else(|| invalid!("a descriptor of the kind {:?} has no attribute {attribute}", self.kind))?;
-        let fits = given == expected || (given, expected) == (Type::Float, Type::Double);
+        let fits = given == expected || (given, expected) == (Element::Float, Element::Double);
         ensure!(fits, "{name} has elements of the type {expected:?}, not {given:?}");
         Ok(())
     }

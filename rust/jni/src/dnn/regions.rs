@@ -82,7 +82,10 @@ impl<'a> Regions<'a> {
 
 impl Caller for Regions<'_> {
     fn device(&self) -> &'static dyn Device {
-        self.gpu.map_or_else(nd4j_cpu::device, |gpu| gpu)
+        match self.gpu {
+            Some(gpu) => gpu,
+            None => nd4j_cpu::device(),
+        }
     }
 
     fn tensor(&self, region: usize, dtype: DType, shape: &[usize], strides: &[isize]) -> Result<Tensor> {

@@ -17,6 +17,7 @@ import org.nd4j.nativeblas.CudnnDescriptor;
 import org.nd4j.nativeblas.CudnnGraph;
 import org.nd4j.nativeblas.DropoutDescriptor;
 import org.nd4j.nativeblas.LrnDescriptor;
+import org.nd4j.nativeblas.PoolingDescriptor;
 import org.nd4j.nativeblas.RnnDescriptor;
 import org.nd4j.nativeblas.TensorDescriptor;
 
@@ -104,6 +105,9 @@ final class RefusalsTest extends CudnnChecks {
         assertRefused(BAD_PARAM, "probability", () -> new DropoutDescriptor(cudnn, Double.NaN, 1));
         assertRefused(BAD_PARAM, "mode is 2",
                 () -> Cudnn.call("cudnnSoftmaxForward", cudnn, 0, 2, 1.0, x, x, 0.0, x, x));
+        PoolingDescriptor vast = own(new PoolingDescriptor(
+                cudnn, PoolingDescriptor.Mode.MAX, ints(1, 1), ints(Integer.MAX_VALUE, 0), ints(1, 1)));
+        assertRefused(BAD_PARAM, "must fit an int", () -> vast.outputShape(x));
         RnnDescriptor gru = own(new RnnDescriptor(cudnn, RnnDescriptor.Cell.GRU, DataType.FLOAT, 4, 4));
         assertRefused(BAD_PARAM, "cannot project", () -> gru.projection(2));
     }

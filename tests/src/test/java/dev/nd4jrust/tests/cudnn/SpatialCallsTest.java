@@ -3,6 +3,7 @@ package dev.nd4jrust.tests.cudnn;
 import dev.nd4jrust.tests.reference.Values;
 import java.util.Arrays;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
@@ -107,6 +108,31 @@ final class SpatialCallsTest extends CudnnChecks {
                 (alpha, beta, dx) -> convolution.backwardData(alpha, array(type, w), array(type, dy), beta, dx));
         assertBlends("dw", type, gradient(moved -> window.convolve(x, moved, flipped), w, dy),
                 (alpha, beta, dw) -> convolution.backwardFilter(alpha, array(type, x), array(type, dy), beta, dw));
+    }
+
+    /** So many channels take other kernels than the formula's cases do. */
+    @Test
+    void aWideFlippedFilterInNhwcIsTheReversedOneInNchw() {
+        int[] ones = {1, 1};
+        ConvolutionDescriptor plain = own(new ConvolutionDescriptor(cudnn, ones, ones, ones));
+        ConvolutionDescriptor flipping =
+                own(new ConvolutionDescriptor(cudnn, ConvolutionDescriptor.Mode.CONVOLUTION, 1, ones, ones, ones));
+        UnaryOperator<Values> reversed = w -> tabulate(w.shape(), at -> w.at(at[0], at[1], 2 - at[2], 2 - at[3]));
+        Function<Values, INDArray> nhwc =
+                values -> array(DataType.FLOAT, values).permute(0, 2, 3, 1).dup('c').permute(0, 3, 1, 2);
+        Values x = draw(1, 32, 12, 12);
+        Values w = draw(32, 32, 3, 3);
+        INDArray[] expected = {plain.forward(x.toArray(), reversed.apply(w).toArray()), x.toArray(), w.toArray()};
+        plain.backwardData(1, reversed.apply(w).toArray(), x.toArray(), 0, expected[1]);
+        plain.backwardFilter(1, x.toArray(), x.toArray(), 0, expected[2]);
+
+        INDArray[] actual = {nhwc.apply(x), nhwc.apply(x), nhwc.apply(w)};
+        flipping.forward(1, nhwc.apply(x), nhwc.apply(w), 0, actual[0]);
+        flipping.backwardData(1, nhwc.apply(w), nhwc.apply(x), 0, actual[1]);
+        flipping.backwardFilter(1, nhwc.apply(x), nhwc.apply(x), 0, actual[2]);
+        assertClose("y", Values.of(expected[0]), actual[0]);
+        assertClose("dx", Values.of(expected[1]), actual[1]);
+        assertClose("dw", reversed.apply(Values.of(expected[2])), actual[2]);
     }
 
     @EachFloatType
