@@ -113,6 +113,12 @@ final class JCudaTest {
         JCuda.cudaMemcpyAsync(pinned, device, 12, cudaMemcpyKind.cudaMemcpyDeviceToHost, null);
         assertEquals(FloatBuffer.wrap(new float[] {2, 0, 4}), pinned.getByteBuffer().asFloatBuffer());
         JCuda.cudaFreeHost(pinned);
+
+        JCuda.cudaHostAlloc(pinned, 4, JCuda.cudaHostAllocDefault);
+        JCuda.cudaMemsetAsync(device, 0x1ab, 4, null);
+        JCuda.cudaDeviceSynchronize();
+        JCuda.cudaMemcpy(pinned, device, 4, cudaMemcpyDefault);
+        assertEquals(0xabababab, pinned.getByteBuffer().getInt());
     }
 
     @Test
@@ -133,14 +139,18 @@ final class JCudaTest {
                 JCudnn.cudnnScaleTensor(handle, tensor(1, 2, 1), device, host));
         assertEquals(cudnnStatus.CUDNN_STATUS_BAD_PARAM, JCudnn.cudnnScaleTensor(handle, tensor(1, 2, 1), host, host));
         assertEquals("cudaErrorInvalidValue", JCuda.cudaGetErrorName(JCuda.cudaGetLastError()));
+        assertEquals("invalid argument", JCuda.cudaGetErrorString(cudaErrorInvalidValue));
         assertEquals(cudaError.cudaSuccess, JCuda.cudaPeekAtLastError());
     }
 
     @Test
     void describesItsDevice() {
-        int[] count = new int[1];
-        JCuda.cudaGetDeviceCount(count);
-        assertEquals(1, count[0]);
+        int[][] answers = {{-1}, {-1}, {-1}, {-1}};
+        JCuda.cudaGetDeviceCount(answers[0]);
+        JCuda.cudaGetDevice(answers[1]);
+        JCuda.cudaRuntimeGetVersion(answers[2]);
+        JCuda.cudaDriverGetVersion(answers[3]);
+        assertArrayEquals(new int[][] {{1}, {0}, {11060}, {11060}}, answers);
         JCuda.cudaSetDevice(0);
         assertThrows(CudaException.class, () -> JCuda.cudaSetDevice(1));
         cudaDeviceProp properties = new cudaDeviceProp();
@@ -163,13 +173,20 @@ final class JCudaTest {
         assertEquals(stream, given);
 
         cudaEvent_t[] events = {new cudaEvent_t(), new cudaEvent_t()};
-        for (cudaEvent_t event : events) {
-            JCuda.cudaEventCreate(event);
-            JCuda.cudaEventRecord(event, stream);
-        }
+        JCuda.cudaEventCreate(events[0]);
+        JCuda.cudaEventCreateWithFlags(events[1], JCuda.cudaEventBlockingSync);
+        JCuda.cudaEventRecord(events[0], stream);
+        JCuda.cudaStreamWaitEvent(null, events[0], 0);
+        JCuda.cudaEventRecord(events[1], null);
+        JCuda.cudaEventSynchronize(events[1]);
+        JCuda.cudaStreamSynchronize(stream);
+        assertEquals(cudaError.cudaSuccess, JCuda.cudaEventQuery(events[1]));
+        assertEquals(cudaError.cudaSuccess, JCuda.cudaStreamQuery(stream));
         float[] milliseconds = {-1};
         JCuda.cudaEventElapsedTime(milliseconds, events[0], events[1]);
         assertTrue(milliseconds[0] >= 0);
+        Arrays.stream(events).forEach(JCuda::cudaEventDestroy);
+        assertThrows(CudaException.class, () -> JCuda.cudaEventQuery(events[0]));
         JCuda.cudaStreamDestroy(stream);
         assertThrows(CudaException.class, () -> JCuda.cudaStreamSynchronize(stream));
     }
@@ -191,6 +208,31 @@ final class JCudaTest {
         throwOnFailure(false);
         assertEquals(cublasStatus.CUBLAS_STATUS_INVALID_VALUE,
                 JCublas2.cublasSgemm(blas, 0, 0, 3, 3, 3, one, a, 3, a, 3, one, c, 3));
+        JCublas2.cublasDestroy(blas);
+    }
+
+    @Test
+    void cublasHasDoublesAndAStream() {
+        cublasHandle blas = new cublasHandle();
+        JCublas2.cublasCreate(blas);
+        cudaStream_t[] streams = {new cudaStream_t(), new cudaStream_t()};
+        JCuda.cudaStreamCreateWithFlags(streams[0], JCuda.cudaStreamNonBlocking);
+        JCublas2.cublasSetStream(blas, streams[0]);
+        JCublas2.cublasGetStream(blas, streams[1]);
+        assertEquals(streams[0], streams[1]);
+
+        // A column of 1 and 2, and then its products with its transpose, both ways round.
+        double[] values = {1, 2, 0, 0, 0, 0, 0};
+        Pointer a = new Pointer();
+        JCuda.cudaMalloc(a, 56);
+        JCuda.cudaMemcpy(a, Pointer.to(values), 56, cudaMemcpyDefault);
+        Pointer alpha = Pointer.to(new double[] {3});
+        Pointer zero = Pointer.to(new double[1]);
+        int transposed = cublasOperation.CUBLAS_OP_T;
+        JCublas2.cublasDgemv(blas, transposed, 2, 1, alpha, a, 2, a, 1, zero, a.withByteOffset(16), 1);
+        JCublas2.cublasDgemm(blas, 0, transposed, 2, 2, 1, alpha, a, 2, a, 2, zero, a.withByteOffset(24), 2);
+        JCuda.cudaMemcpy(Pointer.to(values), a, 56, cudaMemcpyDefault);
+        assertArrayEquals(new double[] {1, 2, 15, 3, 6, 6, 12}, values);
         JCublas2.cublasDestroy(blas);
     }
 
