@@ -31,7 +31,8 @@ extern "system" fn Java_org_nd4j_nativeblas_RustDnn_table<'local>(
     })
 }
 
-/// `frame` holds a zero to replace by the answer's number, the records up to `records_end`, and then the regions up to `end`.
+/// `frame` holds a zero, which the answer's number replaces; the records up to `records_end`; and the regions up to
+/// `end`.
 #[unsafe(no_mangle)]
 extern "system" fn Java_org_nd4j_nativeblas_RustDnn_run<'local>(
     mut env: EnvUnowned<'local>,
