@@ -5,7 +5,10 @@ use nd4j_core::{DType, Layout, View};
 /// What the memory between a sample's elements holds.
 const GAP: f64 = 1e30;
 
-/// A FLOAT or DOUBLE array of small integers, in any layout.
+/// The byte that stands for it in a BOOL array.
+const GAP_BYTE: u8 = 77;
+
+/// A FLOAT or DOUBLE array of small integers, or a BOOL one, in any layout.
 pub(crate) struct Sample {
     view: View,
     memory: View,
@@ -69,7 +72,12 @@ impl Sample {
         let address = self.memory.address().unwrap() + position * self.dtype().size();
         // SAFETY: every caller's position lies inside `memory`, which has this type.
         unsafe {
-            if self.dtype() == DType::F32 { f64::from(*(address as *const f32)) } else { *(address as *const f64) }
+            match self.dtype() {
+                DType::Bool if *(address as *const u8) == GAP_BYTE => GAP,
+                DType::Bool => f64::from(*(address as *const u8)),
+                DType::F32 => f64::from(*(address as *const f32)),
+                _ => *(address as *const f64),
+            }
         }
     }
 
@@ -77,10 +85,10 @@ impl Sample {
         let address = self.memory.address().unwrap() + position * self.dtype().size();
         // SAFETY: as for `get`.
         unsafe {
-            if self.dtype() == DType::F32 {
-                *(address as *mut f32) = value as f32
-            } else {
-                *(address as *mut f64) = value
+            match self.dtype() {
+                DType::Bool => *(address as *mut u8) = if value == GAP { GAP_BYTE } else { u8::from(value > 0.0) },
+                DType::F32 => *(address as *mut f32) = value as f32,
+                _ => *(address as *mut f64) = value,
             }
         }
     }

@@ -141,6 +141,8 @@ trait Division: Number {
     fn power(self, exponent: Self) -> Self;
     fn angle(self, across: Self) -> Self;
     fn shifted_right(self, count: u32) -> Self;
+    /// Whether the whole part fits INT, and that part if it does.
+    fn narrowed(self) -> (bool, i32);
     fn times_plus(self, factor: Self, addend: Self) -> Self;
 }
 
@@ -162,6 +164,23 @@ fn all_divide_quickly<T: Division>(x: &[T], y: &[T]) -> bool {
         all &= x.divides_quickly(y);
     }
     all
+}
+
+/// Floats go through INT if all fit it, which takes a quarter of the instructions that LONG does.
+#[inline(always)]
+fn join_bits<T: Division>(output: &mut [T], x: &[T], y: &[T], join: impl Fn(i64, i64) -> i64) {
+    if T::DTYPE.is_float() {
+        let mut all_fit = true;
+        each!(output, |x, y| {
+            let ((x_fits, x), (y_fits, y)) = (x.narrowed(), y.narrowed());
+            all_fit &= x_fits & y_fits;
+            T::from_i32(join(x.into(), y.into()) as i32)
+        });
+        if all_fit {
+            return;
+        }
+    }
+    each!(output, |x, y| T::from_i64(join(x.to_i64(), y.to_i64())));
 }
 
 #[inline(always)]
@@ -198,9 +217,9 @@ fn binary<T: Division>(function: Binary, output: &mut [T], x: &[T], y: &[T]) {
         Binary::NotEqual => each!(output, |x, y| T::from_bool(x != y)),
         Binary::Less => each!(output, |x, y| T::from_bool(x < y)),
         Binary::LessOrEqual => each!(output, |x, y| T::from_bool(x <= y)),
-        Binary::BitAnd => each!(output, |x, y| T::from_i64(x.to_i64() & y.to_i64())),
-        Binary::BitOr => each!(output, |x, y| T::from_i64(x.to_i64() | y.to_i64())),
-        Binary::BitXor => each!(output, |x, y| T::from_i64(x.to_i64() ^ y.to_i64())),
+        Binary::BitAnd => join_bits(output, x, y, |x, y| x & y),
+        Binary::BitOr => join_bits(output, x, y, |x, y| x | y),
+        Binary::BitXor => join_bits(output, x, y, |x, y| x ^ y),
         Binary::ShiftLeft => each!(output, |x, y| T::from_i64(x.to_i64().wrapping_shl(y.to_i64() as u32))),
         Binary::ShiftRight => each!(output, |x, y| x.shifted_right(y.to_i64() as u32)),
         Binary::Atan2 => each!(output, |x, y| x.angle(y)),
@@ -306,6 +325,13 @@ macro_rules! float {
                 fn times_plus(self, factor: Self, addend: Self) -> Self = self.mul_add(factor, addend);
             }
 
+            #[inline(always)]
+            fn narrowed(self) -> (bool, i32) {
+                let fits = self.abs() < -(i32::MIN as Self);
+                // SAFETY: a value that fits is not NaN, and lies within the range of `i32`.
+                (fits, unsafe { if fits { self } else { 0.0 }.to_int_unchecked() })
+            }
+
             /// The rounded quotient is one too large at worst, and either way the fused difference is exact.
             #[inline(always)]
             fn quick_remainder(self, divisor: Self) -> Self {
@@ -361,6 +387,7 @@ macro_rules! integer {
                 fn angle(self, across: Self) -> Self = Self::from_f64(self.to_f64().atan2(across.to_f64()));
                 fn power(self, exponent: Self) -> Self = integer_power(self, exponent);
                 fn shifted_right(self, count: u32) -> Self = self.wrapping_shr(count);
+                fn narrowed(self) -> (bool, i32) = (i32::try_from(self).is_ok(), self as i32);
                 fn times_plus(self, factor: Self, addend: Self) -> Self = self.times(factor).plus(addend);
             }
         }
@@ -396,6 +423,17 @@ mod tests {
                 let (x, y) = (f64::from(x) / 3.0, f64::from(y) / 3.0);
                 assert!(same(applied(Binary::Rem, x, y), x % y), "{x:e} % {y:e} in DOUBLE");
             }
+        }
+    }
+
+    #[test]
+    fn bits_of_floats_join_alike_on_both_sides_of_the_range_of_int() {
+        let sizes = [0.0, 0.9, 5.5, 2_147_483_647.5, 2_147_483_648.0, 1e15, 1e30, f64::NAN];
+        let values = sizes.into_iter().flat_map(|size| [size, -size]);
+        for (x, y) in values.clone().flat_map(|x| values.clone().map(move |y| (x, y))) {
+            let expected = [x as i64 & y as i64, x as i64 | y as i64, x as i64 ^ y as i64].map(|bits| bits as f64);
+            let functions = [Binary::BitAnd, Binary::BitOr, Binary::BitXor];
+            assert_eq!(functions.map(|function| applied(function, x, y)), expected, "{x} and {y}");
         }
     }
 

@@ -1,8 +1,10 @@
 //! The `map` primitive. A program runs a tile at a time, one tight SIMD loop for each instruction, unless it is a
-//! single arithmetic instruction ([`direct`]) or a long pass over floats ([`chain`]) or truth values ([`logic`]).
+//! single cheap instruction ([`direct`]) or a long pass over floats ([`chain`]) or truth values ([`logic`]).
+//! Before a long pass, what depends only on scalars is computed once ([`folding`]).
 
 mod chain;
 mod direct;
+mod folding;
 mod functions;
 mod logic;
 mod machine;
@@ -22,17 +24,31 @@ use crate::tile::{Tiling, store};
 
 pub(crate) fn map(program: &Program, inputs: &[&View], outputs: &[&View]) -> Result {
     check_outputs(program, outputs)?;
-    Tiling::with(outputs, inputs, |tiling| with_number!(program.compute(), T => run::<T>(program, tiling, outputs)))
+    Tiling::with(
+        outputs,
+        inputs,
+        |tiling| with_number!(program.compute(), T => run::<T>(program, tiling, inputs, outputs)),
+    )
 }
 
-fn run<T: Functions>(program: &Program, tiling: &Tiling, outputs: &[&View]) -> Result {
+fn run<T: Functions>(program: &Program, tiling: &Tiling, inputs: &[&View], outputs: &[&View]) -> Result {
     if outputs.len() == 1 && direct::run::<T>(program, tiling) {
         return Ok(());
     }
-    if outputs[0].len() >= chain::LEAST_ELEMENTS && in_registers(program, tiling) {
-        return Ok(());
+    if outputs[0].len() >= chain::LEAST_ELEMENTS {
+        return run_long::<T>(program, tiling, inputs, outputs[0].len());
     }
     by_instruction::<T>(program, tiling, outputs[0].len())
+}
+
+#[inline(never)]
+fn run_long<T: Functions>(program: &Program, tiling: &Tiling, inputs: &[&View], elements: usize) -> Result {
+    let folded = folding::fold::<T>(program, inputs);
+    if folded.as_ref().is_some_and(|folded| folded.results().len() == 1 && direct::run::<T>(folded, tiling)) {
+        return Ok(());
+    }
+    let program = folded.as_ref().unwrap_or(program);
+    if in_registers(program, tiling) { Ok(()) } else { by_instruction::<T>(program, tiling, elements) }
 }
 
 fn in_registers(program: &Program, tiling: &Tiling) -> bool {

@@ -48,6 +48,12 @@ impl<'a> Tiling<'a> {
             tiling.matrix = if turned { Tile { rows: columns, columns: rows } } else { Tile { rows, columns } };
             let stride = |view: &View, second: bool| view.broadcast_stride(first.shape(), usize::from(second));
             tiling.add(outputs, inputs, |_, view| (stride(view, turned), stride(view, !turned)))?;
+            let columns = tiling.matrix.columns as isize;
+            let runs_on =
+                |operand: &Operand| operand.origin.row_stride == operand.origin.column_stride.wrapping_mul(columns);
+            if tiling.operands.iter().all(runs_on) {
+                tiling.matrix = matrix;
+            }
         } else {
             let layouts: SmallVec<[&Layout; 8]> = views().map(|view| view.layout()).collect();
             let mut all = Loops::plan(first.shape(), &layouts)?;

@@ -14,6 +14,7 @@ mod tests;
 use std::ops::Range;
 use std::slice;
 
+use nd4j_core::DType;
 use nd4j_core::expr::Program;
 use smallvec::SmallVec;
 
@@ -21,7 +22,7 @@ use super::machine::{cost, grain, with_scratch};
 use crate::pool::for_each_range;
 use crate::simd::arch;
 use crate::tile::{MOST_ELEMENTS, Operand, Place, Tile, Tiling, load, store};
-use block::{BLOCK_BYTES, Cursor, Rows};
+use block::{BLOCK_BYTES, Cursor, Rows, VECTOR_BYTES};
 use packed::Packed;
 use steps::Steps;
 
@@ -47,6 +48,8 @@ const STAGING_BYTES: usize = 16 << 10;
 enum Access {
     /// Where they lie.
     Streamed,
+    /// An output of BOOL, where it lies.
+    Truths,
     /// A row is one number.
     Repeated,
     /// Through a dense copy of the tile.
@@ -56,7 +59,7 @@ enum Access {
 struct Pass<'a, 'views> {
     program: &'a Program,
     tiling: &'a Tiling<'views>,
-    steps: Steps,
+    steps: &'a Steps,
     access: SmallVec<[Access; MOST_OPERANDS]>,
     tile: Tile,
     /// Whether a tile's rows are run as one.
@@ -81,7 +84,7 @@ pub(super) fn run<T: Packed>(program: &Program, tiling: &Tiling) -> bool {
     let columns = matrix.columns.min(capacity);
     let tile = Tile { rows: matrix.rows.min(capacity / columns), columns };
     let coincide = |input: usize, output: usize| operands[outputs + input].at(0).start == operands[output].at(0).start;
-    let steps = Steps::new(program, operands.len() - outputs, coincide);
+    let steps = &Steps::new(program, operands.len() - outputs, coincide, |output| access[output] == Access::Truths);
     let pass = Pass { program, tiling, steps, access, tile, joined };
     for_each_range(tiling.count(tile), grain(cost(program), tile.len()), |numbers| pass.run::<T>(numbers));
     true
@@ -89,11 +92,14 @@ pub(super) fn run<T: Packed>(program: &Program, tiling: &Tiling) -> bool {
 
 fn access<T: Packed>(operand: &Operand, is_output: bool, matrix: Tile, joined: bool) -> Access {
     let place = operand.at(0);
-    if !operand.is_stored_as(T::DTYPE) {
+    let streams = place.column_stride == 1 && (!joined || place.is_dense(matrix));
+    if is_output && streams && operand.is_stored_as(DType::Bool) {
+        Access::Truths
+    } else if !operand.is_stored_as(T::DTYPE) {
         Access::Staged
     } else if !is_output && place.column_stride == 0 && (!joined || place.row_stride == 0) {
         Access::Repeated
-    } else if place.column_stride == 1 && (!joined || place.is_dense(matrix)) {
+    } else if streams {
         Access::Streamed
     } else {
         Access::Staged
@@ -103,8 +109,8 @@ fn access<T: Packed>(operand: &Operand, is_output: bool, matrix: Tile, joined: b
 impl Pass<'_, '_> {
     fn run<T: Packed>(&self, numbers: Range<usize>) {
         let room = |access: Access| match access {
-            Access::Streamed => 0,
-            Access::Repeated => BLOCK_BYTES,
+            Access::Streamed | Access::Truths => 0,
+            Access::Repeated => VECTOR_BYTES,
             Access::Staged => (self.tile.len() * size_of::<T>()).next_multiple_of(BLOCK_BYTES),
         };
         let bytes =
@@ -118,16 +124,22 @@ impl Pass<'_, '_> {
                 self.access.iter().map(|&access| take(room(access))).collect();
             let mut cursors: SmallVec<[Cursor; 32]> = SmallVec::new();
             for (&access, &room) in self.access.iter().zip(&rooms) {
-                cursors.push(if access == Access::Repeated { Cursor::resting(room) } else { Cursor::streaming() });
+                cursors.push(match access {
+                    Access::Repeated => Cursor::uniform(room),
+                    Access::Truths => Cursor::streaming::<u8>(),
+                    Access::Streamed | Access::Staged => Cursor::streaming::<T>(),
+                });
             }
             for local in &self.steps.locals {
-                let room = take(BLOCK_BYTES);
-                cursors.push(Cursor::resting(room));
-                if let Some(constant) = *local {
-                    // SAFETY: the room is this task's own.
-                    let block = unsafe { slice::from_raw_parts_mut(room as *mut T, BLOCK_BYTES / size_of::<T>()) };
-                    T::fill(block, T::from_scalar(constant));
-                }
+                let Some(constant) = *local else {
+                    cursors.push(Cursor::temporary(take(BLOCK_BYTES)));
+                    continue;
+                };
+                let room = take(VECTOR_BYTES);
+                // SAFETY: the room is this task's own.
+                let vector = unsafe { slice::from_raw_parts_mut(room as *mut T, VECTOR_BYTES / size_of::<T>()) };
+                vector.fill(T::from_scalar(constant));
+                cursors.push(Cursor::uniform(room));
             }
             self.walk::<T>(numbers, &rooms, &mut cursors);
         });

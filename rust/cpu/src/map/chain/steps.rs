@@ -12,10 +12,13 @@ pub(super) type Home = u8;
 pub(super) enum Action {
     Load,
     Store,
+    /// Stores a byte for each element, which is 1 unless that is zero.
+    StoreTruth,
     Neg,
     Abs,
     Sqrt,
     Square,
+    IsNan,
     Add,
     Sub,
     /// `x - a`.
@@ -46,6 +49,13 @@ pub(super) enum Action {
     Call,
 }
 
+impl Action {
+    /// Whether the accumulator is both of the instruction's arguments.
+    fn reads_twice(self) -> bool {
+        matches!(self, Action::Square | Action::IsNan)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Step {
     pub(super) action: Action,
@@ -72,6 +82,7 @@ fn action(instruction: &Instruction, held: usize) -> Option<Action> {
         Instruction::Unary(Unary::Abs, _) => &[Action::Abs],
         Instruction::Unary(Unary::Sqrt, _) => &[Action::Sqrt],
         Instruction::Binary(Binary::Mul, [x, y]) if x == y => &[Action::Square],
+        Instruction::Binary(Binary::NotEqual, [x, y]) if x == y => &[Action::IsNan],
         Instruction::Binary(Binary::Add, _) => &[Action::Add, Action::Add],
         Instruction::Binary(Binary::Sub, _) => &[Action::Sub, Action::SubFrom],
         Instruction::Binary(Binary::Mul, _) => &[Action::Mul, Action::Mul],
@@ -104,7 +115,13 @@ fn held_argument(instruction: &Instruction, value: Register) -> Option<usize> {
 
 impl Steps {
     /// `coincide(input, output)` tells whether writing that output overwrites that input.
-    pub(super) fn new(program: &Program, inputs: usize, coincide: impl Fn(usize, usize) -> bool) -> Steps {
+    /// `holds_truths(output)` tells whether its home is of bytes.
+    pub(super) fn new(
+        program: &Program,
+        inputs: usize,
+        coincide: impl Fn(usize, usize) -> bool,
+        holds_truths: impl Fn(usize) -> bool,
+    ) -> Steps {
         let (instructions, results) = (program.instructions(), program.results());
         let mut last_read: SmallVec<[usize; 32]> = (0..instructions.len()).collect();
         for (position, instruction) in instructions.iter().enumerate() {
@@ -140,18 +157,23 @@ impl Steps {
                     late.push(output);
                     let temporary = all.local(None);
                     all.store(value, temporary);
+                } else if holds_truths(output) {
+                    all.push(Action::StoreTruth, [output as Home; 2], value);
                 } else {
                     all.store(value, output as Home);
                 }
             }
-            if all.homes[position].is_none() && !is_read_only_from_accumulator(program, value, last_read[position]) {
+            let last = last_read[position];
+            if all.homes[position].is_none() && last > position && !is_read_only_from_accumulator(program, value, last)
+            {
                 let temporary = all.local(None);
                 all.store(value, temporary);
             }
         }
         for output in late {
             all.load(results[output]);
-            all.push(Action::Store, [output as Home; 2], results[output]);
+            let action = if holds_truths(output) { Action::StoreTruth } else { Action::Store };
+            all.push(action, [output as Home; 2], results[output]);
         }
         all
     }
@@ -162,7 +184,7 @@ impl Steps {
         self.load(arguments[held]);
         let action = action(instruction, held).expect("every function has an action for its first argument");
         let mut homes = [0; 2];
-        if action != Action::Square {
+        if !action.reads_twice() {
             let others = arguments.iter().enumerate().filter(|&(argument, _)| argument != held);
             homes.iter_mut().zip(others).for_each(|(home, (_, &other))| *home = self.home(other));
         }
@@ -205,5 +227,5 @@ fn is_read_only_from_accumulator(program: &Program, value: Register, last_read: 
     let reads = reader.arguments().iter().filter(|&&argument| argument == value).count();
     !(value as usize + 1..last_read).any(makes_steps)
         && held_argument(reader, value).is_some()
-        && (reads == 1 || action(reader, 0) == Some(Action::Square))
+        && (reads == 1 || action(reader, 0).is_some_and(Action::reads_twice))
 }
