@@ -5,8 +5,14 @@ use std::ops::Range;
 use nd4j_core::{Device, Element, Result, View, ensure, host};
 use pulp::{Arch, Simd, WithSimd};
 
-use super::strips::Strips;
+use super::strips::{Strips, Sweep};
 use super::threads::{TASK_WORK, Threads};
+use crate::Real;
+
+/// The least number of elements that is worth a task.
+const PART_ELEMENTS: usize = 32 << 10;
+
+const CACHE_LINE: usize = 64;
 
 /// How a matrix's columns are stored, one after the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,14 +81,16 @@ impl Structure {
 
     /// Ranges of columns with about as many elements each, and enough to be worth a task.
     fn parts(&self) -> Vec<Range<usize>> {
-        const PART_ELEMENTS: usize = 32 << 10;
         const MOST_PARTS: usize = 16;
-        let lengths = || (0..self.columns).map(|column| self.column(column).0.len());
-        let total: usize = lengths().sum();
+        // The middle column of a group stands for all of it, since measuring each takes as long as a small product.
+        let group = self.columns.div_ceil(4 * MOST_PARTS).max(1);
+        let groups = || (0..self.columns).step_by(group).map(|column| (column, group.min(self.columns - column)));
+        let lengths = || groups().map(|(column, width)| (column, width * self.column(column + width / 2).0.len()));
+        let total: usize = lengths().map(|(_, length)| length).sum();
         let count = 1 << (total / PART_ELEMENTS).clamp(1, MOST_PARTS).ilog2();
         let (mut parts, mut first, mut seen) = (Vec::new(), 0, 0);
-        for (column, length) in lengths().enumerate() {
-            if parts.len() + 1 < count && seen >= (parts.len() + 1) * total / count {
+        for (column, length) in lengths() {
+            if parts.len() + 1 < count && seen * count >= (parts.len() + 1) * total {
                 parts.push(first..column);
                 first = column;
             }
@@ -98,13 +106,26 @@ impl Structured<'_> {
     pub fn multiply<T: Strips>(&self, meaning: Meaning, transposed: bool, x: &[T]) -> Result<Vec<T>> {
         let structure = &self.structure;
         let length = if transposed { structure.columns } else { structure.rows };
-        let parts = self.read(|elements| {
-            Threads::of(self.device).map(structure.parts(), TASK_WORK, |columns| {
-                let mut y = vec![T::zeroed(); length];
-                Arch::new().dispatch(Product { structure, elements, columns, meaning, transposed, x, y: &mut y });
-                y
-            })
-        })?;
+        let part = |elements: &[T], columns| {
+            // Vectors that straddle cache lines would double the time, so both are put at the start of one.
+            let line = CACHE_LINE / size_of::<T>();
+            let room = length.next_multiple_of(line);
+            let mut both: Vec<T> = Vec::with_capacity(line + room + x.len());
+            let start = both.as_ptr().align_offset(CACHE_LINE).min(line);
+            both.resize(start + room, T::zeroed());
+            both.extend_from_slice(x);
+            let (y, x) = both[start..].split_at_mut(room);
+            Arch::new().dispatch(Product { structure, elements, columns, meaning, transposed, x, y });
+            both.truncate(start + length);
+            both.drain(..start);
+            both
+        };
+        if self.is_one_part() {
+            return self.read(|elements| part(elements, 0..structure.columns));
+        }
+        let threads = Threads::of(self.device);
+        let parts =
+            self.read(|elements| threads.map(structure.parts(), TASK_WORK, |columns| part(elements, columns)))?;
         let add = |mut sums: Vec<T>, part: Vec<T>| {
             sums.iter_mut().zip(part).for_each(|(sum, term)| *sum = T::nearest((*sum).into() + term.into()));
             sums
@@ -112,16 +133,20 @@ impl Structured<'_> {
         Ok(parts.into_iter().reduce(add).unwrap_or_default())
     }
 
-    /// Overwrites `x` with the solution of the triangular system, or of its transpose.
-    pub fn solve<T: Strips>(&self, unit: bool, transposed: bool, x: &mut [T]) -> Result {
+    /// Overwrites `x` with the solution of the triangular system, or of its transpose. `T` is the matrix's type.
+    pub fn solve<T: Sweep<V>, V: Real>(&self, unit: bool, transposed: bool, x: &mut [V]) -> Result {
         let structure = &self.structure;
-        self.read(|elements| Arch::new().dispatch(Solution { structure, elements, unit, transposed, x }))
+        self.read(|elements: &[T]| Arch::new().dispatch(Solution { structure, elements, unit, transposed, x }))
     }
 
     /// Adds `alpha · x × yᵀ` to the stored elements, for each pair of `x` and `y`.
     pub fn update<T: Strips>(&self, alpha: f64, pairs: &[[&[T]; 2]]) -> Result {
         let structure = &self.structure;
         self.write(|mut rest: &mut [T]| {
+            if self.is_one_part() {
+                let columns = 0..structure.columns;
+                return Arch::new().dispatch(Update { structure, elements: rest, offset: 0, columns, alpha, pairs });
+            }
             let mut parts = Vec::new();
             for columns in structure.parts().into_iter().rev().filter(|columns| !columns.is_empty()) {
                 let offset = structure.column(columns.start).1;
@@ -132,6 +157,10 @@ impl Structured<'_> {
             parts.reverse();
             Threads::of(self.device).map(parts, TASK_WORK, |part| Arch::new().dispatch(part));
         })
+    }
+
+    fn is_one_part(&self) -> bool {
+        self.elements.len() < 2 * PART_ELEMENTS
     }
 
     fn read<T: Element, R>(&self, work: impl FnOnce(&[T]) -> R) -> Result<R> {
@@ -176,7 +205,7 @@ struct Product<'a, T> {
     y: &'a mut [T],
 }
 
-impl<T: Strips> WithSimd for Product<'_, T> {
+impl<T: Sweep<T>> WithSimd for Product<'_, T> {
     type Output = ();
 
     #[inline(always)]
@@ -209,15 +238,15 @@ impl<T: Strips> WithSimd for Product<'_, T> {
     }
 }
 
-struct Solution<'a, T> {
+struct Solution<'a, T, V> {
     structure: &'a Structure,
     elements: &'a [T],
     unit: bool,
     transposed: bool,
-    x: &'a mut [T],
+    x: &'a mut [V],
 }
 
-impl<T: Strips> WithSimd for Solution<'_, T> {
+impl<T: Sweep<V>, V: Real> WithSimd for Solution<'_, T, V> {
     type Output = ();
 
     #[inline(always)]
@@ -231,7 +260,7 @@ impl<T: Strips> WithSimd for Solution<'_, T> {
             let known =
                 if transposed { T::sweep::<S, true, false>(simd, strip, &x[rows.clone()], 0.0, &mut []) } else { 0.0 };
             let rest = x[column].into() - known;
-            x[column] = T::nearest(if unit { rest } else { rest / elements[diagonal].into() });
+            x[column] = V::nearest(if unit { rest } else { rest / elements[diagonal].into() });
             if !transposed {
                 T::sweep::<S, false, true>(simd, strip, &[], -x[column].into(), &mut x[rows]);
             }
@@ -249,7 +278,7 @@ struct Update<'a, T> {
     pairs: &'a [[&'a [T]; 2]],
 }
 
-impl<T: Strips> WithSimd for Update<'_, T> {
+impl<T: Sweep<T>> WithSimd for Update<'_, T> {
     type Output = ();
 
     #[inline(always)]

@@ -7,6 +7,7 @@
 //! faer runs on one thread. Large factorisations are cut into blocks of columns, which [`Threads`] shares out.
 
 mod bisection;
+mod dense;
 mod eigen;
 mod level2;
 mod lu;
@@ -21,6 +22,7 @@ mod tests;
 mod threads;
 mod triangular;
 
+pub use dense::Dense;
 pub use eigen::{Eigen, eigen};
 pub use level2::{Meaning, Storage, Structure, Structured};
 pub use lu::Lu;
@@ -28,7 +30,7 @@ pub use matrix::Matrix;
 use nd4j_core::Result;
 pub use spectrum::{SingularValues, Vectors, singular_values, svd, symmetric_eigen, symmetric_eigenvalues};
 pub use square_root::square_root;
-pub use strips::Strips;
+pub use strips::{Strips, Sweep};
 pub use threads::Threads;
 pub use triangular::Triangle;
 

@@ -1,6 +1,6 @@
 //! Vector loops on a strip of one column.
 
-use pulp::Simd;
+use pulp::{MemMask, Simd};
 
 use crate::Real;
 
@@ -10,21 +10,30 @@ pub(super) fn vectorised<R>(body: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(body)
 }
 
-/// Loops over slices of one length, which need not fill whole registers.
-pub trait Strips: Real {
+/// A loop over a column of this type and vectors of type `V`. They have one length, which need not fill registers.
+pub trait Sweep<V>: Real {
     /// The sum of `column · x` if `DOT`; and if `ADD`, adds `factor · column` to `y`. An unused slice may be empty.
     fn sweep<S: Simd, const DOT: bool, const ADD: bool>(
         simd: S,
         column: &[Self],
-        x: &[Self],
+        x: &[V],
         factor: f64,
-        y: &mut [Self],
+        y: &mut [V],
     ) -> f64;
 }
 
-macro_rules! strips {
-    ($real:ty: $whole:ident, $whole_mut:ident, $load:ident, $store:ident, $splat:ident, $add:ident, $fma:ident, $total:ident) => {
-        impl Strips for $real {
+/// A type whose columns meet vectors of the same type, or of DOUBLE.
+pub trait Strips: Sweep<Self> + Sweep<f64> {}
+
+impl Strips for f32 {}
+impl Strips for f64 {}
+
+macro_rules! sweep {
+    (
+        $real:ty: $whole:ident, $whole_mut:ident, $mask:ident, $load:ident, $store:ident,
+        $splat:ident, $add:ident, $fma:ident, $total:ident
+    ) => {
+        impl Sweep<$real> for $real {
             #[inline(always)]
             fn sweep<S: Simd, const DOT: bool, const ADD: bool>(
                 simd: S,
@@ -33,6 +42,7 @@ macro_rules! strips {
                 factor: f64,
                 y: &mut [$real],
             ) -> f64 {
+                let (x, y) = (&x[..if DOT { column.len() } else { 0 }], &mut y[..if ADD { column.len() } else { 0 }]);
                 let ((column, column_rest), (x, x_rest)) = (S::$whole(column), S::$whole(x));
                 let (y, y_rest) = S::$whole_mut(y);
                 let (factor, mut sum, mut other) = (simd.$splat(factor as $real), simd.$splat(0.0), simd.$splat(0.0));
@@ -46,13 +56,18 @@ macro_rules! strips {
                     }
                 }
                 if !column_rest.is_empty() {
-                    let elements = simd.$load(column_rest);
-                    if DOT {
-                        sum = simd.$fma(elements, simd.$load(x_rest), sum);
-                    }
-                    if ADD {
-                        let updated = simd.$fma(elements, factor, simd.$load(y_rest));
-                        simd.$store(y_rest, updated);
+                    // A bare mask selects the masked instruction, where pulp's own would call a routine for each count.
+                    let mask = MemMask::new(simd.$mask(0, column_rest.len() as _).mask());
+                    // SAFETY: the mask enables only the lanes of the rest, which each slice in use has.
+                    unsafe {
+                        let elements = simd.$load(mask, column_rest.as_ptr());
+                        if DOT {
+                            sum = simd.$fma(elements, simd.$load(mask, x_rest.as_ptr()), sum);
+                        }
+                        if ADD {
+                            let updated = simd.$fma(elements, factor, simd.$load(mask, y_rest.as_ptr()));
+                            simd.$store(mask, y_rest.as_mut_ptr(), updated);
+                        }
                     }
                 }
                 if DOT { simd.$total(simd.$add(sum, other)).into() } else { 0.0 }
@@ -61,5 +76,62 @@ macro_rules! strips {
     };
 }
 
-strips!(f32: as_simd_f32s, as_mut_simd_f32s, partial_load_f32s, partial_store_f32s, splat_f32s, add_f32s, mul_add_e_f32s, reduce_sum_f32s);
-strips!(f64: as_simd_f64s, as_mut_simd_f64s, partial_load_f64s, partial_store_f64s, splat_f64s, add_f64s, mul_add_e_f64s, reduce_sum_f64s);
+sweep! {
+    f32: as_simd_f32s, as_mut_simd_f32s, mask_between_m32s, mask_load_ptr_f32s, mask_store_ptr_f32s,
+    splat_f32s, add_f32s, mul_add_e_f32s, reduce_sum_f32s
+}
+
+sweep! {
+    f64: as_simd_f64s, as_mut_simd_f64s, mask_between_m64s, mask_load_ptr_f64s, mask_store_ptr_f64s,
+    splat_f64s, add_f64s, mul_add_e_f64s, reduce_sum_f64s
+}
+
+impl Sweep<f64> for f32 {
+    #[inline(always)]
+    fn sweep<S: Simd, const DOT: bool, const ADD: bool>(
+        _: S,
+        column: &[f32],
+        x: &[f64],
+        factor: f64,
+        y: &mut [f64],
+    ) -> f64 {
+        if ADD {
+            for (y, &element) in y.iter_mut().zip(column) {
+                *y += factor * f64::from(element);
+            }
+        }
+        if DOT { sum_of_pairs(column, x, |element, x| f64::from(element) * x) } else { 0.0 }
+    }
+}
+
+/// The sum of a term for each pair of elements, in a pattern of lanes that is the same on every instruction set.
+#[inline(always)]
+pub(super) fn sum_of_pairs<X: Copy, Y: Copy>(x: &[X], y: &[Y], term: impl Fn(X, Y) -> f64) -> f64 {
+    const LANES: usize = 8;
+    /// Independent chains hide the latency of each addition.
+    const BLOCK: usize = 8 * LANES;
+    let ((x_blocks, x), (y_blocks, y)) = (x.as_chunks::<BLOCK>(), y[..x.len()].as_chunks::<BLOCK>());
+    let mut lanes = [0.0; LANES];
+    if !x_blocks.is_empty() {
+        let mut chains = [0.0; BLOCK];
+        for (x, y) in x_blocks.iter().zip(y_blocks) {
+            for k in 0..BLOCK {
+                chains[k] += term(x[k], y[k]);
+            }
+        }
+        // Without this barrier the compiler picks narrow vectors for the loop above, to suit the sums below.
+        for chain in std::hint::black_box(chains).as_chunks::<LANES>().0 {
+            for k in 0..LANES {
+                lanes[k] += chain[k];
+            }
+        }
+    }
+    let ((x_vectors, x), (y_vectors, y)) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>());
+    for (x, y) in x_vectors.iter().zip(y_vectors) {
+        for k in 0..LANES {
+            lanes[k] += term(x[k], y[k]);
+        }
+    }
+    let [a, b, c, d, e, f, g, h] = lanes;
+    x.iter().zip(y).fold(((a + e) + (c + g)) + ((b + f) + (d + h)), |sum, (&x, &y)| sum + term(x, y))
+}

@@ -3,8 +3,13 @@
 //! A packed triangle is a vector of its columns. A band has a row for each diagonal, the highest first, and each
 //! element stays in its column. Vectors may have any rank.
 
-use nd4j_host::linalg::{Meaning, Storage, Strips, Structure, Structured};
+use std::borrow::Cow;
 
+use nd4j_host::Real;
+use nd4j_host::linalg::{Meaning, Storage, Strips, Structure, Structured, Sweep};
+use smallvec::SmallVec;
+
+use super::vector::dense;
 use crate::linalg::host::in_precision;
 use crate::prelude::*;
 
@@ -23,6 +28,11 @@ fn ger(call: &Call) -> Result<Planned> {
     let alpha = call.real(0, "alpha")?;
     call.plan_given(|a| {
         a.expect_shape("a", &[x.len(), y.len()])?;
+        let in_place = |a, x, y| dense(a)?.add_outer_product(alpha, dense(x)?, dense(y)?);
+        let transpose = a.transpose()?;
+        if let Some(outcome) = in_place(&transpose, y, x).or_else(|| in_place(a, x, y)) {
+            return outcome;
+        }
         a.compute([a, &x.reshape(&[x.len(), 1])?, &y.reshape(&[y.len()])?], |[a, x, y]| (x * y).mul_add(alpha, a))
     })
 }
@@ -49,8 +59,8 @@ fn symv(call: &Call) -> Result<Planned> {
 /// One triangle of `a += alpha · x × xᵀ`; with `y`, of `a += alpha · (x × yᵀ + y × xᵀ)`.
 fn syr(call: &Call) -> Result<Planned> {
     fn run<T: Strips>(a: &Stored, alpha: f64, x: &Tensor, y: Option<&Tensor>) -> Result {
-        let (x, y) = (x.to_vec::<T>()?, y.map(Tensor::to_vec::<T>).transpose()?);
-        let dense = a.columns.row_major_as(T::DTYPE)?;
+        let (x, y) = (values::<T>(x)?, y.map(values::<T>).transpose()?);
+        let dense = a.dense_as(T::DTYPE)?;
         match &y {
             Some(y) => a.over(&dense).update(alpha, &[[&x, y], [y, &x]])?,
             None => a.over(&dense).update(alpha, &[[&x, &x]])?,
@@ -81,17 +91,21 @@ fn trmv(call: &Call) -> Result<Planned> {
 /// `x = a⁻¹ × x` for a triangular `a`.
 fn trsv(call: &Call) -> Result<Planned> {
     fn run<T: Strips>(a: &Stored, unit: bool, transposed: bool, x: &Tensor) -> Result {
-        let mut values = x.to_vec::<T>()?;
-        a.over(&a.columns.row_major_as(T::DTYPE)?).solve(unit, transposed != a.transposed, &mut values)?;
-        x.write(&values)
+        // A band can be very long, and each rounding error is carried along all the rest of it.
+        match a.structure.storage {
+            Storage::Band(_) => solve::<T, f64>(a, unit, transposed, x),
+            Storage::Full | Storage::Packed => solve::<T, T>(a, unit, transposed, x),
+        }
+    }
+    fn solve<T: Sweep<V>, V: Real>(a: &Stored, unit: bool, transposed: bool, x: &Tensor) -> Result {
+        let mut values: Values<V> = converted(&values::<T>(x)?);
+        a.over(&*a.dense_as(T::DTYPE)?).solve::<T, V>(unit, transposed != a.transposed, &mut values)?;
+        x.write(&converted::<V, T>(&values))
     }
     let a = call.float_input(0, "a")?;
     call.plan_given(|x| {
         let stored = Stored::triangle(call, a, vector(x, "x")?.len())?;
-        // A band can be very long, and each rounding error is carried along all the rest of it.
-        let band = matches!(stored.structure.storage, Storage::Band(_));
-        let dtype = if band { DType::F64 } else { a.dtype().promote(x.dtype()) };
-        in_precision!(dtype, run(&stored, call.bool_or(2, false), call.bool_or(1, false), x))
+        in_precision!(a.dtype().promote(x.dtype()), run(&stored, call.bool_or(2, false), call.bool_or(1, false), x))
     })
 }
 
@@ -126,6 +140,24 @@ fn vector<'a>(x: &'a Tensor, name: &str) -> Result<&'a Tensor> {
     let axes = x.shape().iter().filter(|&&length| length != 1).count();
     ensure!(axes <= 1, "{name} must be a vector, but has shape {:?}", x.shape());
     Ok(x)
+}
+
+/// A vector's elements on the host. A short one takes no allocation, which would cost as much as the routine.
+type Values<T> = SmallVec<[T; 32]>;
+
+fn converted<From: Real, To: Real>(values: &[From]) -> Values<To> {
+    values.iter().map(|&value| To::nearest(value.into())).collect()
+}
+
+#[inline]
+fn values<T: Real>(x: &Tensor) -> Result<Values<T>> {
+    let mut values = SmallVec::new();
+    if x.len() > values.capacity() {
+        return x.to_vec().map(SmallVec::from_vec);
+    }
+    values.resize(x.len(), T::nearest(0.0));
+    x.read(&mut values)?;
+    Ok(values)
 }
 
 /// A matrix, or its transpose, as the host routines take it.
@@ -177,12 +209,20 @@ impl Stored {
         Ok(Stored { columns, structure: Structure { storage, rows: order, columns: order, below, above }, transposed })
     }
 
+    /// The columns in row-major order and of this type.
+    fn dense_as(&self, dtype: DType) -> Result<Cow<'_, Tensor>> {
+        if self.columns.dtype() == dtype && self.columns.is_row_major() {
+            return Ok(Cow::Borrowed(&self.columns));
+        }
+        self.columns.row_major_as(dtype).map(Cow::Owned)
+    }
+
     /// `dense` is a row-major form of the columns.
     fn over<'a>(&self, dense: &'a Tensor) -> Structured<'a> {
         Structured { device: dense.device(), elements: dense.view(), structure: self.structure }
     }
 
     fn multiply<T: Strips>(&self, meaning: Meaning, transposed: bool, x: &Tensor) -> Result<Vec<T>> {
-        self.over(&self.columns.row_major_as(T::DTYPE)?).multiply(meaning, transposed != self.transposed, &x.to_vec()?)
+        self.over(&*self.dense_as(T::DTYPE)?).multiply(meaning, transposed != self.transposed, &values(x)?)
     }
 }

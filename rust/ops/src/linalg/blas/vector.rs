@@ -1,5 +1,7 @@
 //! Level 1. Arrays of one shape pair up index by index; otherwise each counts as a vector, in its memory order.
 
+use nd4j_host::linalg::Dense;
+
 use crate::prelude::*;
 
 pub(in crate::linalg) const OPS: &[Op] = &[
@@ -15,8 +17,17 @@ pub(in crate::linalg) const OPS: &[Op] = &[
 ];
 
 fn dot(call: &Call) -> Result<Planned> {
-    let (x, y) = paired(call.numeric_input(0, "x")?, call.numeric_input(1, "y")?, call.size(0, "count")?)?;
-    call.plan_given(|sum| reduce_into(Reduction::Sum, [sum], [&x, &y], |[x, y]| [x * y]))
+    let (x, y, count) = (call.numeric_input(0, "x")?, call.numeric_input(1, "y")?, call.size(0, "count")?);
+    call.plan_given(|sum| {
+        if sum.len() == 1
+            && sum.dtype() == x.dtype()
+            && let Some(total) = dense_pair(x, y, count).and_then(|(x, y)| x.dot(y))
+        {
+            return write_sum(sum, total);
+        }
+        let (x, y) = paired(x, y, count)?;
+        reduce_into(Reduction::Sum, [sum], [&x, &y], |[x, y]| [x * y])
+    })
 }
 
 /// The Euclidean norm, which is right even where the squares overflow or underflow.
@@ -25,8 +36,10 @@ fn nrm2(call: &Call) -> Result<Planned> {
     let x = call.numeric_input(0, "x")?;
     call.plan_given(|norm| {
         ensure!(norm.len() == 1, "norm must have one element, but has shape {:?}", norm.shape());
-        reduce_into(Reduction::Sum, [norm], [x], |[x]| [x.square()])?;
-        let squares: f64 = norm.item("norm")?;
+        let squares = match dense(x) {
+            Some(x) => x.sum_of_squares(),
+            None => reduce_into(Reduction::Sum, [norm], [x], |[x]| [x.square()]).and_then(|()| norm.item("norm"))?,
+        };
         if SAFE_SQUARES.contains(&squares) || squares.is_nan() || x.is_empty() {
             return norm.write(&[squares.sqrt()]);
         }
@@ -42,17 +55,20 @@ fn nrm2(call: &Call) -> Result<Planned> {
 
 fn asum(call: &Call) -> Result<Planned> {
     let x = call.numeric_input(0, "x")?;
-    call.plan_given(|sum| reduce_into(Reduction::Sum, [sum], [x], |[x]| [x.abs()]))
+    call.plan_given(|sum| match dense(x).filter(|_| sum.len() == 1) {
+        Some(x) => write_sum(sum, x.sum_of_magnitudes()),
+        None => reduce_into(Reduction::Sum, [sum], [x], |[x]| [x.abs()]),
+    })
 }
 
 /// The position, from zero, of the first element of greatest or least magnitude.
 fn iamax(call: &Call) -> Result<Planned> {
     let x = call.numeric_input(0, "x")?;
-    let x = x.in_memory_order_of(x)?;
     let how = if call.bool_or(0, false) { Reduction::ArgMin } else { Reduction::ArgMax };
-    call.plan_given(|position| match x.is_empty() {
-        true => position.fill(0i64),
-        false => reduce_into(how, [position], [&x], |[x]| [x.abs()]),
+    call.plan_given(|position| match dense(x).filter(|_| how == Reduction::ArgMax && position.len() == 1) {
+        Some(x) => position.write(&[x.position_of_largest() as i64]),
+        None if x.is_empty() => position.fill(0i64),
+        None => reduce_into(how, [position], [&x.in_memory_order_of(x)?], |[x]| [x.abs()]),
     })
 }
 
@@ -60,6 +76,9 @@ fn iamax(call: &Call) -> Result<Planned> {
 fn axpy(call: &Call) -> Result<Planned> {
     let (x, count, alpha) = (call.numeric_input(0, "x")?, call.size(0, "count")?, call.real(0, "alpha")?);
     call.plan_given(|y| {
+        if alpha != 0.0 && dense_pair(x, y, count).and_then(|(x, y)| y.add_multiple(alpha, x)).is_some() {
+            return Ok(());
+        }
         let (x, y) = paired(x, y, count)?;
         if alpha == 0.0 {
             return Ok(());
@@ -72,6 +91,9 @@ fn axpy(call: &Call) -> Result<Planned> {
 fn scal(call: &Call) -> Result<Planned> {
     let (count, alpha) = (call.size(0, "count")?, call.real(0, "alpha")?);
     call.plan_given(|x| {
+        if count == x.len() && dense(x).and_then(|x| x.scale(alpha)).is_some() {
+            return Ok(());
+        }
         let x = if count == x.len() { x.clone() } else { leading(x, count)? };
         x.compute([&x], |[x]| x * alpha)
     })
@@ -87,7 +109,11 @@ fn copy(call: &Call) -> Result<Planned> {
 
 fn swap(call: &Call) -> Result<Planned> {
     call.plan_given(|x| {
-        let (x, y) = paired(x, second_output(call)?, x.len())?;
+        let y = second_output(call)?;
+        if dense_pair(x, y, x.len()).and_then(|(x, y)| x.swap(y)).is_some() {
+            return Ok(());
+        }
+        let (x, y) = paired(x, y, x.len())?;
         map_into([&x, &y], [&x, &y], |[x, y]| [y, x])
     })
 }
@@ -96,13 +122,34 @@ fn swap(call: &Call) -> Result<Planned> {
 fn rot(call: &Call) -> Result<Planned> {
     let (cosine, sine) = (call.real(0, "cosine")?, call.real(1, "sine")?);
     call.plan_given(|x| {
-        let (x, y) = paired(x, second_output(call)?, call.size(0, "count")?)?;
+        let (y, count) = (second_output(call)?, call.size(0, "count")?);
+        if dense_pair(x, y, count).and_then(|(x, y)| x.rotate(y, cosine, sine)).is_some() {
+            return Ok(());
+        }
+        let (x, y) = paired(x, y, count)?;
         map_into([&x, &y], [&x, &y], |[x, y]| [x.mul_add(cosine, y * sine), y.mul_add(cosine, x * -sine)])
     })
 }
 
 fn second_output<'a>(call: &Call<'a>) -> Result<&'a Tensor> {
     call.outputs.get(1).ok_or_else(|| invalid!("y (output 1) must be given"))
+}
+
+/// The array as the host's slice kernels take it, if they can.
+#[inline]
+pub(super) fn dense(x: &Tensor) -> Option<Dense<'_>> {
+    Dense::new(x.device(), x)
+}
+
+/// Both arrays as the host's slice kernels take them, if they can and `count` is all of `x`.
+#[inline]
+fn dense_pair<'a>(x: &'a Tensor, y: &'a Tensor, count: usize) -> Option<(Dense<'a>, Dense<'a>)> {
+    dense(x).zip(dense(y)).filter(|_| count == x.len())
+}
+
+/// Rounds on the host, which saves the pass that would cast.
+fn write_sum(output: &Tensor, sum: f64) -> Result {
+    if output.dtype() == DType::F32 { output.write(&[sum as f32]) } else { output.write(&[sum]) }
 }
 
 /// Views of one shape of the first `count` elements of each array.

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.nd4j.linalg.api.blas.Level1;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -77,6 +78,35 @@ final class Level1Test {
             blas.axpy(y.length(), 0.5, form.array(x), second);
             form.assertNear("copy, scal and axpy", sum(0.5, x, -2, y), second);
         }
+    }
+
+    @ParameterizedTest
+    @EnumSource(value = DataType.class, names = {"FLOAT", "DOUBLE"})
+    void reducesAVectorOfSeveralParts(DataType type) {
+        int length = 150_001;
+        double[] values = IntStream.range(0, length).mapToDouble(k -> k % 7 - 3).toArray();
+        values[100_700] = -9;
+        values[100_900] = 9;
+        values[length - 1] = 9;
+        INDArray x = Nd4j.createFromArray(values).castTo(type);
+        double squares = Arrays.stream(values).map(value -> value * value).sum();
+        assertEquals(squares, blas.dot(length, 1, x, x));
+        assertEquals(Math.sqrt(squares), blas.nrm2(x));
+        assertEquals(Arrays.stream(values).map(Math::abs).sum(), blas.asum(x));
+        assertEquals(100_700, blas.iamax(x));
+        x.putScalar(3, Double.POSITIVE_INFINITY).putScalar(60_000, Double.NaN).putScalar(140_000, Double.NaN);
+        assertEquals(60_000, blas.iamax(x));
+    }
+
+    @Test
+    void rotatesAndSwapsVectorsOfSeveralParts() {
+        double[] values = IntStream.range(0, 150_001).asDoubleStream().toArray();
+        INDArray x = Nd4j.createFromArray(values);
+        INDArray y = Nd4j.ones(DataType.DOUBLE, values.length);
+        blas.rot(values.length, x, y, 2, 3);
+        blas.swap(x, y);
+        assertArrayEquals(Arrays.stream(values).map(value -> 2 - 3 * value).toArray(), x.toDoubleVector());
+        assertArrayEquals(Arrays.stream(values).map(value -> 2 * value + 3).toArray(), y.toDoubleVector());
     }
 
     @Test
