@@ -50,22 +50,27 @@ pub(crate) fn zeta(s: f64, mut q: f64) -> f64 {
     sum
 }
 
-/// `first + a₁ / (b₁ + a₂ / (b₂ + …))` by Lentz's method, where `term(k)` is `(aₖ, bₖ)`.
+/// `first + a₁ / (b₁ + a₂ / (b₂ + …))`, where `term(k)` is `(aₖ, bₖ)`. Wallis's recurrence needs no division in a step.
 fn continued_fraction(first: f64, precision: f64, term: impl Fn(usize) -> (f64, f64)) -> f64 {
-    let nonzero = |value: f64| if value.abs() < 1e-300 { 1e-300 } else { value };
-    let mut value = nonzero(first);
-    let (mut numerators, mut denominators) = (value, 0.0);
+    /// A power of two, so that scaling by it is exact.
+    const LARGE: f64 = (1u128 << 127) as f64;
+    // The latest two convergents, and their difference times both denominators.
+    let (mut numerators, mut denominators, mut gap) = ([1.0, first], [0.0, 1.0], 1.0);
     for k in 1..MOST_TERMS {
         let (a, b) = term(k);
-        denominators = 1.0 / nonzero(b + a * denominators);
-        numerators = nonzero(b + a / numerators);
-        let step = numerators * denominators;
-        value *= step;
-        if step.is_nan() || (step - 1.0).abs() <= precision {
+        let next = |[earlier, last]: [f64; 2]| [last, b * last + a * earlier];
+        (numerators, denominators, gap) = (next(numerators), next(denominators), gap * a.abs());
+        let size = numerators[1].abs() + denominators[1].abs();
+        if !size.is_finite() || gap <= precision * (numerators[1] * denominators[0]).abs() {
             break;
         }
+        if !(1.0 / LARGE..LARGE).contains(&size) {
+            let factor = if size < 1.0 { LARGE } else { 1.0 / LARGE };
+            (numerators, denominators) = (numerators.map(|n| n * factor), denominators.map(|d| d * factor));
+            gap *= factor * factor;
+        }
     }
-    value
+    numerators[1] / denominators[1]
 }
 
 /// The regularised lower and upper incomplete gamma functions. The smaller one is computed, and the other from it.
@@ -83,7 +88,8 @@ pub(crate) fn incomplete_gamma(a: f64, x: f64, precision: f64) -> (f64, f64) {
     let scale = (a * x.ln() - x - lgamma(a)).exp();
     if x >= a + 1.0 {
         let term = |k: usize| (k as f64 * (a - k as f64), x + 1.0 - a + 2.0 * k as f64);
-        let upper = scale / continued_fraction(x + 1.0 - a, precision, term);
+        // The fraction's terms may overflow where nothing is left of the tail.
+        let upper = if scale == 0.0 { 0.0 } else { scale / continued_fraction(x + 1.0 - a, precision, term) };
         return (1.0 - upper, upper);
     }
     let (mut term, mut sum) = (1.0 / a, 0.0);

@@ -1,5 +1,7 @@
 //! Arithmetic on two arrays, which are broadcast against each other. The result has the type of the first.
 
+use nd4j_core::expr::Compute;
+
 use super::formula::{Binary, binary_formula, broadcast_spec, plan_binary, single_real};
 use crate::prelude::*;
 
@@ -83,6 +85,9 @@ pub(crate) fn reverse_divide<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
 
 /// The quotient, or 0 where `y` is 0.
 pub(crate) fn safe_divide<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
+    if matches!(x.compute(), Compute::F32 | Compute::F64) {
+        return y.select(x / y, 0.0);
+    }
     // Both branches are computed, and an integer division by zero would be an error.
     y.select(x / y.select(y, 1.0), 0.0)
 }
@@ -128,17 +133,24 @@ pub(crate) fn minimum<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
 
 /// The value of greater magnitude, with its sign.
 pub(crate) fn absolute_maximum<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    x.abs().gt(y.abs()).or(x.is_nan()).select(x, y)
+    x.abs().le(magnitude_or(y, f64::INFINITY)).select(y, x)
 }
 
 /// The value of lesser magnitude, with its sign.
 pub(crate) fn absolute_minimum<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    x.abs().lt(y.abs()).or(x.is_nan()).select(x, y)
+    x.abs().ge(magnitude_or(y, 0.0)).select(y, x)
+}
+
+/// `|x|`, with a stand-in for NaN that makes it win a comparison.
+fn magnitude_or(x: Expr, for_nan: f64) -> Expr {
+    let magnitude = x.abs();
+    magnitude.is_nan().select(for_nan, magnitude)
 }
 
 /// `|x - y| / (|x| + |y|)`, or 0 where both are 0.
 pub(crate) fn relative_error<'a>(x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
-    safe_divide((x - y).abs(), x.abs() + y.abs())
+    let size = x.abs() + y.abs();
+    safe_divide((x - y).abs(), size)
 }
 
 /// `x` to the power `y`, for a call whose input 1 is `y`.

@@ -1,5 +1,7 @@
 //! Operations on the bits of integers.
 
+use nd4j_core::expr::Compute;
+
 use super::formula::{Binary, aligned, apply, binary_formula, plan_binary};
 use crate::prelude::*;
 
@@ -61,16 +63,20 @@ pub(crate) fn shift_right<'a>(x: Expr<'a>, count: Expr<'a>) -> Expr<'a> {
 
 /// Rotates within the width of the call's input 0.
 pub(crate) fn rotate_left(call: &Call) -> Result<impl Binary + use<>> {
-    let width = 8 * call.integer_input(0, "x")?.dtype().size() as i64;
-    Ok(binary_formula(move |x, count| {
-        let count = count & (width - 1);
-        let wrapped = (x >> (x.constant(width) - count)) & ((x.constant(1) << count) - 1);
-        (x << count) | wrapped
-    }))
+    let right = rotate_right(call)?;
+    Ok(binary_formula(move |x, count| right(x, -count)))
 }
 
 /// Rotates within the width of the call's input 0.
 pub(crate) fn rotate_right(call: &Call) -> Result<impl Binary + use<>> {
-    let left = rotate_left(call)?;
-    Ok(binary_formula(move |x, count| left(x, -count)))
+    let width = 8 * call.integer_input(0, "x")?.dtype().size() as i64;
+    Ok(binary_formula(move |x, count| {
+        if width < 64 && matches!(x.compute(), Compute::I64 | Compute::U64) {
+            // Two copies of the bits, side by side, hold every rotation.
+            return ((x & ((1i64 << width) - 1)) * ((1i64 << width) + 1)) >> (count & (width - 1));
+        }
+        let left = -count & (width - 1);
+        let wrapped = (x >> (x.constant(width) - left)) & ((x.constant(1) << left) - 1);
+        (x << left) | wrapped
+    }))
 }

@@ -116,5 +116,8 @@ pub(crate) fn is_not_finite(x: Expr) -> Expr {
 }
 
 pub(crate) fn is_infinite(x: Expr) -> Expr {
-    is_not_finite(x) - x.is_nan()
+    match x.compute() {
+        Compute::F32 | Compute::F64 => x.abs().eq(f64::INFINITY),
+        Compute::I64 | Compute::U64 => x.constant(0),
+    }
 }

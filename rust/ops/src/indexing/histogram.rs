@@ -85,7 +85,9 @@ fn histogram(call: &Call) -> Result<Planned> {
         let low: f64 = values.reduce(Reduction::Min, &[0])?.item("least")?;
         let high: f64 = values.reduce(Reduction::Max, &[0])?.item("greatest")?;
         let width = rounded_like(x, (high - low) / bins as f64);
-        tally_into(&map_as(DType::F64, [&values], |[value]| bin((value - low) / width, bins))?, None, counts)
+        // Beside integers alone, LONG would make the formula one of integers.
+        let dtype = if x.dtype().is_float() { DType::I64 } else { DType::F64 };
+        tally_into(&map_as(dtype, [&values], |[value]| bin((value - low) / width, bins))?, None, counts)
     })
 }
 

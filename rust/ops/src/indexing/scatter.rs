@@ -6,6 +6,7 @@ use std::slice;
 use nd4j_core::{Combine, element_count};
 
 use super::indices::{Coordinates, checked};
+use crate::elementwise::formula::{binary_formula, combine};
 use crate::plan::undone_on_failure;
 use crate::prelude::*;
 use crate::shape::copying::{axes_last, flat, update_reshaped};
@@ -150,6 +151,15 @@ fn scatter_update(call: &Call) -> Result<Planned> {
 
 /// `rows[index] = update - rows[index]`, or the quotient if `divide`, in rounds in which no index repeats.
 fn combine_reversed(divide: bool, rows: &Tensor, updates: &Tensor, indices: &[i64]) -> Result {
+    /// From this length on, a pass for each row costs less than gathering the rows and scattering them again.
+    const LONG_ROW: usize = 512;
+    let join = binary_formula(|update, old| if divide { update / old } else { update - old });
+    if rows.shape()[1] >= LONG_ROW {
+        return indices.iter().enumerate().try_for_each(|(source, &target)| {
+            let row = rows.select(0, target as usize)?;
+            combine(&row, &updates.select(0, source)?, &row, &join)
+        });
+    }
     let mut seen: HashMap<i64, usize> = HashMap::new();
     let mut rounds: Vec<(Vec<i64>, Vec<i64>)> = Vec::new();
     for (source, &target) in (0i64..).zip(indices) {
@@ -164,7 +174,7 @@ fn combine_reversed(divide: bool, rows: &Tensor, updates: &Tensor, indices: &[i6
         let sources = Tensor::from_slice(rows.device(), &[sources.len()], &sources)?;
         let targets = Tensor::from_slice(rows.device(), &[targets.len()], &targets)?;
         let operands = [&updates.take(&sources, 0)?, &rows.take(&targets, 0)?];
-        let combined = map(operands, |[update, old]| if divide { update / old } else { update - old })?;
+        let combined = map(operands, |[update, old]| join(update, old))?;
         rows.put(Combine::Assign, &combined, &targets, 0)?;
     }
     Ok(())

@@ -205,9 +205,13 @@ fn backward(call: &Call, order: Ids, fold: Fold) -> Result<Planned> {
 
 /// The gradient times the product of the segment's other rows. Zeros are counted, so that none is divided by.
 fn product_gradient(segments: &Segments, x: &Tensor, gradient: &Tensor, x_gradient: &Tensor) -> Result {
-    let factors = map_as(DType::F64, [x], |[x]| x.eq(0).select(1, x))?;
+    let has_zeros = reduce(Reduction::Max, &axes(&[], x.rank())?, [x], |[x]| x.eq(0))?.item::<f64>("the test")? != 0.0;
+    let factors = if has_zeros { map_as(DType::F64, [x], |[x]| x.eq(0).select(1, x))? } else { x.cast(DType::F64)? };
     let products = segments.combined(Combine::Multiply, &factors)?;
     products.compute([&products, gradient], |[product, gradient]| product * gradient)?;
+    if !has_zeros {
+        return x_gradient.compute([&segments.spread(&products)?, &factors], |[product, factor]| product / factor);
+    }
     let zeros = segments.combined(Combine::Add, &map_as(DType::I64, [x], |[x]| x.eq(0))?)?;
     let operands = [x, &factors, &segments.spread(&products)?, &segments.spread(&zeros)?];
     x_gradient.compute(operands, |[x, factor, product, zeros]| zeros.eq(x.eq(0)).select(product / factor, 0))

@@ -35,10 +35,16 @@ const POISSON_REACH: f64 = 7.0;
 /// Beyond it the incomplete gamma function needs more terms than it takes.
 const GREATEST_POISSON_RATE: f64 = 1e10;
 
+/// Up to this rate, comparing a draw with the whole distribution function costs less than a search does.
+const GREATEST_TABULATED_RATE: f64 = 100.0;
+
 /// Poisson counts with `rates`, which are broadcast to the output: each is the quantile of its draw.
 pub(crate) fn poisson(draws: &Draws, rates: &Tensor, output: &Tensor) -> Result {
     require_each(rates, "rate must be from 0 to 1e10", &|rate| rate.ge(0.0) * rate.le(GREATEST_POISSON_RATE))?;
     let greatest: f64 = rates.reduce(Reduction::Max, &axes(&[], rates.rank())?)?.item("the greatest rate")?;
+    if rates.len() == 1 && greatest <= GREATEST_TABULATED_RATE {
+        return poisson_by_table(draws, greatest, output);
+    }
     let steps = (2.0 * POISSON_REACH * (greatest.sqrt() + 1.0) + 1.0).log2().ceil() as i32;
     let counts = output.like(DType::F64)?;
     counts.compute([rates], |[rate]| (rate - (rate.sqrt() + 1.0) * POISSON_REACH).floor().max(0.0))?;
@@ -49,6 +55,15 @@ pub(crate) fn poisson(draws: &Draws, rates: &Tensor, output: &Tensor) -> Result 
         })?;
     }
     output.assign(&counts)
+}
+
+/// With one rate, a count is the number of values of the distribution function that lie below its draw.
+fn poisson_by_table(draws: &Draws, rate: f64, output: &Tensor) -> Result {
+    let length = (rate + (rate.sqrt() + 1.0) * POISSON_REACH).ceil() as usize;
+    let table = Tensor::uninitialised(output.device(), DType::F64, &[length])?;
+    table.compute([&table.coordinate(0)?], |[count]| (count + 1.0).igammac(rate))?;
+    let (counts, draws) = (output.insert_axis(output.rank())?, draws.uniform()?.insert_axis(output.rank())?);
+    reduce_into(Reduction::Sum, [&counts], [&draws, &table], |[draw, level]| [level.lt(draw)])
 }
 
 /// Each round accepts over 95% of its candidates.

@@ -54,7 +54,9 @@ fn integer_range(call: &Call, dtype: DType, [start, limit, step]: [i64; 3]) -> R
     ensure!(arrives, "steps of {step} do not lead from {start} to {limit}");
     let count = limit.abs_diff(start).div_ceil(step.unsigned_abs().max(1)) as usize;
     let dtype = numeric(call.dtype_or(0, dtype))?;
-    call.plan_direct(Spec::new(dtype, &[count]), |y| y.compute([&y.coordinate(0)?], |[index]| index * step + start))
+    call.plan_direct(Spec::new(dtype, &[count]), |y| {
+        y.compute([&y.coordinate(0)?], |[index]| index.mul_add(step, start))
+    })
 }
 
 fn real_range(call: &Call, dtype: DType, [start, limit, step]: [f64; 3]) -> Result<Planned> {
