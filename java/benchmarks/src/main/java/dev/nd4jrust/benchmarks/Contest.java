@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -41,10 +42,10 @@ final class Contest implements AutoCloseable {
         Workload workload = group.workloads().get(row);
         Result result = new Result(workload.name());
         double[] ourSamples = ours.prepare(row);
-        for (Contestant reference : references) {
-            requireAgreement(result, reference, reference.prepare(row), ourSamples);
+        if (Arrays.stream(ourSamples).anyMatch(Double::isNaN)) {
+            throw new IllegalStateException(workload.name() + " fails on nd4j-rust");
         }
-        timeReferences(result);
+        timeReferences(result, agreeingReferences(row, result, ourSamples));
         result.ours = ours.medianNanos();
         if (oursOnAvx2 != null) {
             requireAgreement(result, oursOnAvx2, oursOnAvx2.prepare(row), ourSamples);
@@ -58,7 +59,24 @@ final class Contest implements AutoCloseable {
         return result;
     }
 
-    private void timeReferences(Result result) throws IOException {
+    /** Some of nd4j-native's settings give wrong results, and are left out of that row. One at least must agree. */
+    private List<Contestant> agreeingReferences(int row, Result result, double[] ourSamples) throws IOException {
+        List<Contestant> agreeing = new ArrayList<>();
+        for (Contestant reference : references) {
+            try {
+                requireAgreement(result, reference, reference.prepare(row), ourSamples);
+                agreeing.add(reference);
+            } catch (IllegalStateException disagreement) {
+                System.err.println("Not timed: " + disagreement.getMessage());
+            }
+        }
+        if (agreeing.isEmpty() && !references.isEmpty()) {
+            throw new IllegalStateException("No build of nd4j-native agrees with nd4j-rust on " + result.name);
+        }
+        return agreeing;
+    }
+
+    private static void timeReferences(Result result, List<Contestant> references) throws IOException {
         Map<Contestant, Double> times = new HashMap<>();
         for (Contestant reference : references) {
             times.put(reference, reference.trialNanos());
@@ -89,7 +107,7 @@ final class Contest implements AutoCloseable {
     private static void requireAgreement(Result row, Contestant other, double[] theirs, double[] ours) {
         String what = row.name + " on " + other.name();
         if (theirs.length != ours.length) {
-            throw new IllegalStateException(what + " gives a result of another rank than on nd4j-rust");
+            throw new IllegalStateException(what + " fails, or gives a result of another rank than on nd4j-rust");
         }
         for (int k = 0; k < theirs.length; k++) {
             boolean close = Math.abs(ours[k] - theirs[k]) <= TOLERANCE * (Math.abs(theirs[k]) + TOLERANCE);

@@ -62,6 +62,11 @@ final class Contestant implements AutoCloseable {
             List<String> command = java(classPath, Worker.class.getName(), group.name());
             all.add(new Contestant(build, command, Map.of()));
             all.add(new Contestant(build + ", passive", command, Map.of("OMP_WAIT_POLICY", "passive")));
+            // OpenBLAS's AVX-512 kernels for DOUBLE are slow on some processors, and factor large matrices wrongly.
+            if (build.equals("oneDNN") && group.has(Group.Trait.OPENBLAS)) {
+                Map<String, String> settings = Map.of("OMP_WAIT_POLICY", "passive", "OPENBLAS_CORETYPE", "Haswell");
+                all.add(new Contestant(build + ", passive, Haswell", command, settings));
+            }
         }
         return all;
     }

@@ -11,8 +11,8 @@ enum Group {
     RESNET("ResNet50 inference", ProgramWorkloads::resNet, Trait.LAYERS),
     SMALL("Small arrays", ArrayWorkloads::small, Trait.PYTORCH),
     LARGE("Large arrays", ArrayWorkloads::large, Trait.CLOSES_RESULTS, Trait.PYTORCH),
-    PRODUCTS("BLAS", AlgebraWorkloads::products, Trait.CLOSES_RESULTS, Trait.PYTORCH),
-    DECOMPOSITIONS("LAPACK", AlgebraWorkloads::decompositions, Trait.CLOSES_RESULTS),
+    PRODUCTS("BLAS", AlgebraWorkloads::products, Trait.CLOSES_RESULTS, Trait.OPENBLAS, Trait.PYTORCH),
+    DECOMPOSITIONS("LAPACK", AlgebraWorkloads::decompositions, Trait.CLOSES_RESULTS, Trait.OPENBLAS),
     // A method reference would link the class, which nd4j-native's workers cannot do.
     CUDNN("cuDNN calls", () -> CudnnWorkloads.all(), Trait.OURS_ONLY, Trait.PYTORCH),
     WORD2VEC("Word2Vec", ProgramWorkloads::wordVectors),
@@ -25,6 +25,8 @@ enum Group {
         LAYERS,
         /** Results are big enough that a program would close them, and not wait for the collector. */
         CLOSES_RESULTS,
+        /** nd4j-native leaves the work to OpenBLAS. */
+        OPENBLAS,
         /** {@code pytorch_worker.py} has rows of it. */
         PYTORCH,
         /** It uses classes that nd4j-native lacks. */

@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
+import org.nd4j.linalg.api.blas.BlasException;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.shape.Shape;
 import org.nd4j.linalg.factory.Nd4j;
@@ -68,9 +69,15 @@ public final class Worker {
         last = null;
         Nd4j.getRandom().setSeed(1);
         DoubleStream.Builder samples = DoubleStream.builder();
-        for (int k = 0; k < CHECKED_CALLS; k++) {
-            runOnce();
-            sample(last).forEach(samples);
+        try {
+            for (int k = 0; k < CHECKED_CALLS; k++) {
+                runOnce();
+                sample(last).forEach(samples);
+            }
+        } catch (RuntimeException | BlasException failure) {
+            // It agrees with nothing, and the worker lives on for the next row.
+            System.err.println(workload.name() + " throws " + failure);
+            return DoubleStream.of(Double.NaN);
         }
         return samples.build();
     }
