@@ -59,6 +59,10 @@ enum Group {
 
     /** The stretch of time over which a median is taken. */
     long windowNanos() {
-        return has(Trait.LAYERS) ? 200_000_000 : 40_000_000;
+        if (has(Trait.LAYERS)) {
+            return 200_000_000;
+        }
+        // Results that are left to the collector take a second to reach a steady use of memory.
+        return has(Trait.CLOSES_RESULTS) ? 40_000_000 : 100_000_000;
     }
 }
