@@ -18,9 +18,6 @@ use crate::simd::vectorised;
 const BLOCK: usize = 4096;
 const MOST_ROWS: usize = 128;
 
-/// Shorter runs of one channel would each end in a sum across lanes, which the composed form avoids.
-const SHORTEST_RUN: usize = 8;
-
 /// Work on a block whose lanes are the channels from `channel` on. Its method must be `#[inline(always)]`.
 trait Pass<T>: Sync {
     /// # Safety
@@ -47,9 +44,6 @@ impl Channels {
             return Ok(None);
         }
         let Some(Lanes { outer, length: count, inner }) = Lanes::of(inputs, output, &axes)? else { return Ok(None) };
-        if (2..SHORTEST_RUN).contains(&inner) {
-            return Ok(None);
-        }
         let fits = |vector: &&View| vector.shape() == shape && is_packed(vector, x.dtype(), count);
         let step = if inner == 1 { MOST_ROWS } else { BLOCK };
         let safe = output.is_none_or(|output| apart(&[output], vectors));
