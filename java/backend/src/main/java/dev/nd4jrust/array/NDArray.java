@@ -102,6 +102,12 @@ public final class NDArray extends ExactArray {
         return exact == null ? super.match(value, condition) : exact;
     }
 
+    /** nd4j-api computes its mask into {@code comparison}. */
+    @Override
+    public INDArray putWhere(INDArray comparison, INDArray put, Condition condition) {
+        return super.putWhere(comparison.dup(), put, condition);
+    }
+
     @Override
     public Number scan(Condition condition) {
         INDArray exact = compareExactly(condition);

@@ -40,6 +40,13 @@ final class FaultyCallsTest {
     }
 
     @Test
+    void putWhereLeavesItsComparisonAlone() {
+        INDArray comparison = Nd4j.createFromArray(true, false, false);
+        Nd4j.createFromArray(1f, 2f, 3f).putWhere(comparison, Nd4j.ones(3), Conditions.greaterThan(1));
+        assertEquals(Nd4j.createFromArray(true, false, false), comparison);
+    }
+
+    @Test
     void oneHotAddsTheLastAxisUnlessAnotherIsNamed() {
         INDArray indices = Nd4j.createFromArray(0, 2);
         INDArray rows = Nd4j.createFromArray(new float[][] {{1, 0, 0}, {0, 0, 1}});
