@@ -45,7 +45,7 @@ pub(super) struct Blocking {
     pub(super) columns: usize,
     depth: usize,
     lanes: usize,
-    packs_right: bool,
+    pub(super) packs_right: bool,
 }
 
 impl Blocking {

@@ -6,8 +6,9 @@ use super::{Product, TASK_CYCLES};
 use crate::pool;
 use crate::vector::Lanes;
 
-/// Cycles for each element of an operand that a task reads as it lies, and that it must transpose.
+/// Cycles for each element of an operand that a task reads as it lies, that it packs, and that it must transpose.
 const READING: f32 = 0.08;
+const PACKING: f32 = 0.5;
 const TRANSPOSING: f32 = 0.6;
 
 /// The part of a task by which one thread ends later than another, since threads start late and caches differ.
@@ -27,6 +28,7 @@ impl Tasks {
         let panels = columns.div_ceil(blocking.width);
         let each = |stride: isize| if stride == 1 { READING } else { TRANSPOSING * size_of::<T>() as f32 / 4.0 };
         let (left, right) = (each(product.a.column_stride), each(product.b.column_stride));
+        let right = if blocking.packs_right { right.max(PACKING) } else { right };
         let arithmetic = cycles as f32 / (rows * columns) as f32 / product.b.rows as f32;
         let mut best = (f32::INFINITY, Tasks { height: rows, width: columns });
         for count in [1, 2, 4].map(|turns| (turns * threads).min(cycles / TASK_CYCLES).max(1)) {
@@ -36,7 +38,8 @@ impl Tasks {
                 let width = panels.div_ceil(across) * blocking.width;
                 let turns = (rows.div_ceil(height) * columns.div_ceil(width)).div_ceil(threads) as f32;
                 let (tall, wide) = (height as f32, width.min(columns) as f32);
-                let time = (turns + LATENESS) * (tall * wide * arithmetic + tall * left + wide * right);
+                let passes = width.min(columns).div_ceil(blocking.columns) as f32;
+                let time = (turns + LATENESS) * (tall * wide * arithmetic + tall * left * passes + wide * right);
                 if time < best.0 {
                     best = (time, Tasks { height, width });
                 }
