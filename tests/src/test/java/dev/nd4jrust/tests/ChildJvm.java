@@ -1,23 +1,13 @@
 package dev.nd4jrust.tests;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 
 /** Runs a class of the tests in a JVM of its own, for what needs other settings or might end the process. */
 public final class ChildJvm {
-    /** Far beyond what any program here needs: it only keeps a hang from stopping the build. */
-    private static final long HANG_MINUTES = 10;
-
     private final List<String> command = new ArrayList<>();
     private final Map<String, String> variables = new HashMap<>();
 
@@ -62,32 +52,8 @@ public final class ChildJvm {
     private String run(int expectedStatus, Class<?> program, String... arguments) {
         command.add(program.getName());
         command.addAll(List.of(arguments));
-        try {
-            Path output = Files.createTempFile("child", ".out");
-            Path errors = Files.createTempFile("child", ".err");
-            try {
-                return run(expectedStatus, output, errors);
-            } finally {
-                Files.delete(output);
-                Files.delete(errors);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } catch (InterruptedException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    private String run(int expectedStatus, Path output, Path errors) throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().putAll(variables);
-        Process process = builder.redirectOutput(output.toFile()).redirectError(errors.toFile()).start();
-        boolean ended = process.waitFor(HANG_MINUTES, TimeUnit.MINUTES);
-        int status = process.destroyForcibly().waitFor();
-        String printed = Files.readString(output);
-        String all = printed + Files.readString(errors);
-        assertTrue(ended, () -> "The program hangs:\n" + all);
-        assertEquals(expectedStatus, status, all);
-        return status == 0 ? printed : all;
+        return ChildProcess.run(builder, expectedStatus);
     }
 }
