@@ -47,6 +47,8 @@ def measure(call: Call, calls_per_sample: int, nanos: int) -> float:
         start = time.perf_counter_ns()
         for _ in range(calls_per_sample):
             call()
+        if torch.cuda.is_initialized():
+            torch.cuda.synchronize()
         samples.append((time.perf_counter_ns() - start) / calls_per_sample)
     return median(samples)
 
@@ -60,14 +62,19 @@ def median_nanos(call: Call, window_nanos: int) -> float:
 
 
 def main() -> None:
-    """Takes the group and its window in nanoseconds, then answers each line of its input with a line of numbers."""
-    group, window_nanos = sys.argv[1], int(sys.argv[2])
+    """Takes the group, the device and the window in nanoseconds, then answers each line with a line of numbers."""
+    group, device, window_nanos = sys.argv[1], torch.device(sys.argv[2]), int(sys.argv[3])
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+        # FLOAT keeps its full precision, as on nd4j-rust.
+        torch.backends.cudnn.allow_tf32 = False
     for line in sys.stdin:
         command, *arguments = line.rstrip("\n").split("\t")
         if command == "prepare":
             name, folder = arguments
             files = sorted(Path(folder).iterdir(), key=lambda file: int(file.stem))
-            call = GROUPS[group](name, [torch.from_numpy(numpy.load(file)).clone() for file in files])
+            with device:
+                call = GROUPS[group](name, [torch.tensor(numpy.load(file)) for file in files])
             numbers = [number for _ in range(CHECKED_CALLS) for number in sample(call())]
         else:
             numbers = [median_nanos(call, window_nanos)]

@@ -1,5 +1,6 @@
 package dev.nd4jrust.benchmarks;
 
+import dev.nd4jrust.memory.Gpus;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -47,7 +48,12 @@ final class Contestant implements AutoCloseable {
 
     static Contestant ours(Group group, Map<String, String> settings) throws IOException {
         String classPath = System.getProperty("java.class.path");
-        return new Contestant("nd4j-rust", java(classPath, Worker.class.getName(), group.name()), settings);
+        return new Contestant("nd4j-rust", java(classPath, Worker.class.getName(), group.name(), device()), settings);
+    }
+
+    /** Where nd4j-rust and PyTorch run: where this JVM does. */
+    private static String device() {
+        return Gpus.IN_USE ? "cuda:" + Gpus.current() : "cpu";
     }
 
     /**
@@ -59,7 +65,7 @@ final class Contestant implements AutoCloseable {
         for (String jar : System.getProperty("reference.builds").split(File.pathSeparator)) {
             String build = new File(jar).getName().contains("onednn") ? "oneDNN" : "plain";
             String classPath = System.getProperty("reference.classpath") + File.pathSeparator + jar;
-            List<String> command = java(classPath, Worker.class.getName(), group.name());
+            List<String> command = java(classPath, Worker.class.getName(), group.name(), "cpu");
             all.add(new Contestant(build, command, Map.of()));
             all.add(new Contestant(build + ", passive", command, Map.of("OMP_WAIT_POLICY", "passive")));
             // OpenBLAS's AVX-512 kernels for DOUBLE are slow on some processors, and factor large matrices wrongly.
@@ -74,7 +80,8 @@ final class Contestant implements AutoCloseable {
     /** Runs the script in the property {@code pytorch.worker}. */
     static Contestant pytorch(String python, Group group) throws IOException {
         String script = System.getProperty("pytorch.worker");
-        List<String> command = List.of(python, "-B", script, group.name(), Long.toString(group.windowNanos()));
+        List<String> command =
+                List.of(python, "-B", script, group.name(), device(), Long.toString(group.windowNanos()));
         return new Contestant("PyTorch", command, Map.of());
     }
 

@@ -61,9 +61,8 @@ enum GpuRow {
             for (int k = 0; k < RUN; k++) {
                 call.run();
             }
-            Gpus.synchronise();
         };
-        return new Timer(run, sizes.windowNanos).medianNanos() / RUN;
+        return new Timer(run, Gpus::synchronise, sizes.windowNanos).medianNanos() / RUN;
     }
 
     private static double product(Sizes sizes, DataType type) {
@@ -90,7 +89,7 @@ enum GpuRow {
     private static double trainingStep(Sizes sizes) {
         Model model = Architecture.RESIDUAL_CNN.create(DataType.FLOAT);
         DataSet batch = Architecture.RESIDUAL_CNN.randomBatch(DataType.FLOAT, sizes.batch, new Random(1));
-        return new Timer(() -> model.train(batch), 4 * sizes.windowNanos).medianNanos();
+        return new Timer(() -> model.train(batch), Gpus::synchronise, 4 * sizes.windowNanos).medianNanos();
     }
 
     /** How large the work is. */

@@ -16,11 +16,14 @@ final class Timer {
     private static final double IMPROVEMENT = 0.95;
 
     private final Runnable call;
+    private final Runnable finish;
     private final long windowNanos;
     private long callsPerSample = 1;
 
-    Timer(Runnable call, long windowNanos) {
+    /** {@code finish} ends each run of calls, and waits for any work that they have only queued. */
+    Timer(Runnable call, Runnable finish, long windowNanos) {
         this.call = call;
+        this.finish = finish;
         this.windowNanos = windowNanos;
     }
 
@@ -63,6 +66,7 @@ final class Timer {
             for (long k = 0; k < callsPerSample; k++) {
                 call.run();
             }
+            finish.run();
             samples.add((double) (System.nanoTime() - start) / callsPerSample);
         }
         double[] times = samples.build().toArray();

@@ -1,5 +1,6 @@
 package dev.nd4jrust.benchmarks;
 
+import dev.nd4jrust.memory.Gpus;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -27,18 +28,20 @@ public final class Worker {
     private static final long SAMPLE_STEP = 104_729;
 
     private final Group group;
+    private final boolean onGpu;
     private Workload.Call call;
     private Timer timer;
     /** Holding the last result keeps the compiler from dropping the work that made it. */
     private Object last;
 
-    private Worker(Group group) {
+    private Worker(Group group, boolean onGpu) {
         this.group = group;
+        this.onGpu = onGpu;
     }
 
-    /** Takes the group's name, then answers each line of its input with a line of numbers. */
+    /** Takes the group's name and the device's, then answers each line of its input with a line of numbers. */
     public static void main(String[] args) throws IOException {
-        Worker worker = new Worker(Group.valueOf(args[0]));
+        Worker worker = new Worker(Group.valueOf(args[0]), !args[1].equals("cpu"));
         BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String command = commands.readLine(); command != null; command = commands.readLine()) {
             DoubleStream numbers = worker.obey(command.split("\t"));
@@ -65,7 +68,7 @@ public final class Worker {
     /** Sets a workload up and samples its first results. A second training step shows the first one's gradients. */
     private DoubleStream prepare(Workload workload) {
         call = workload.setUp();
-        timer = new Timer(this::runOnce, group.windowNanos());
+        timer = new Timer(this::runOnce, this::finish, group.windowNanos());
         last = null;
         Nd4j.getRandom().setSeed(1);
         DoubleStream.Builder samples = DoubleStream.builder();
@@ -91,6 +94,12 @@ public final class Worker {
             if (array.closeable()) {
                 array.close();
             }
+        }
+    }
+
+    private void finish() {
+        if (onGpu) {
+            Gpus.synchronise();
         }
     }
 
