@@ -25,7 +25,7 @@ public final class FindLeak {
 
     /** Takes the folder for the trace and the flame graph. */
     public static void main(String[] args) throws IOException {
-        Path folder = Path.of(args.length > 0 ? args[0] : "profile");
+        Path folder = Path.of(args.length > 0 ? args[0] : "build/profile");
         FindLeak service = new FindLeak();
 
         Profile profile = Profile.of(service::serve);
