@@ -30,6 +30,7 @@ public final class RustBackend extends Nd4jBackend {
     /** Lets the loader's and the device's errors through: ND4J would report only that it had found no backend. */
     @Override
     public boolean isAvailable() {
+        Settings.checkNativeVariables();
         RustLibrary.load();
         Gpus.synchronise();
         loadNativeOpsMeanwhile();

@@ -1,5 +1,6 @@
 package dev.nd4jrust.memory;
 
+import dev.nd4jrust.Settings;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
@@ -42,17 +43,15 @@ public final class Gpus {
         if (choice.isEmpty() || choice.equals("cpu")) {
             return CPU;
         }
-        // ND4J would swallow an exception, and report only that it had found no backend.
-        String refusal = "nd4j-rust cannot use " + source + "=" + value + ": ";
         Matcher cuda = CUDA.matcher(choice);
         if (!cuda.matches()) {
-            throw new ExceptionInInitializerError(refusal + "the choices are cpu, cuda and cuda:N");
+            throw Settings.refusal(source, value, "the choices are cpu, cuda and cuda:N");
         }
         int gpu = cuda.group(1) == null ? 0 : Integer.parseInt(cuda.group(1));
         try {
             RustCuda.describe(gpu);
         } catch (RuntimeException unusable) {
-            throw new ExceptionInInitializerError(refusal + unusable.getMessage());
+            throw Settings.refusal(source, value, unusable.getMessage());
         }
         return gpu;
     }

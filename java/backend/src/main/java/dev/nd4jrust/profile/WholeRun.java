@@ -1,5 +1,6 @@
 package dev.nd4jrust.profile;
 
+import dev.nd4jrust.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -41,21 +42,17 @@ public final class WholeRun {
         return Objects.requireNonNullElse(System.getenv(variable), "");
     }
 
-    private static ExceptionInInitializerError refusal(String setting, String value, Object reason) {
-        return new ExceptionInInitializerError("nd4j-rust cannot use " + setting + "=" + value + ": " + reason);
-    }
-
     /** As in Kokkos, only the first library is loaded: a filter tool loads the next one itself. */
     private static void hostKokkosTool(String variable) {
         String libraries = environment(variable);
         String first = libraries.split(";", 2)[0];
         if (first.isBlank()) {
-            throw refusal(variable, libraries, "its first entry is empty");
+            throw Settings.refusal(variable, libraries, "its first entry is empty");
         }
         try {
             RustProfile.startKokkosTool(first, environment(TOOL_ARGUMENTS));
         } catch (RuntimeException e) {
-            throw refusal(variable, libraries, e.getMessage());
+            throw Settings.refusal(variable, libraries, e.getMessage());
         }
         Runtime.getRuntime().addShutdownHook(new Thread(RustProfile::finishKokkosTool, "nd4j-rust-kokkos"));
     }
@@ -63,7 +60,7 @@ public final class WholeRun {
     private static void profileInto(String setting) {
         String leaks = System.getProperty(LEAKS, "true");
         if (!leaks.equals("true") && !leaks.equals("false")) {
-            throw refusal(LEAKS, leaks, "the choices are true and false");
+            throw Settings.refusal(LEAKS, leaks, "the choices are true and false");
         }
         Path folder = createFolder(setting);
         Profile profile = new Profile(0);
@@ -75,17 +72,17 @@ public final class WholeRun {
     /** A bad folder is better found before a long run than after it. */
     private static Path createFolder(String setting) {
         if (setting.isBlank()) {
-            throw refusal(FOLDER, setting, "it must name a folder for the reports");
+            throw Settings.refusal(FOLDER, setting, "it must name a folder for the reports");
         }
         try {
             Path folder = Path.of(setting).toAbsolutePath();
             Reports.createFolder(folder);
             if (!Files.isWritable(folder)) {
-                throw refusal(FOLDER, setting, "the folder is not writable");
+                throw Settings.refusal(FOLDER, setting, "the folder is not writable");
             }
             return folder;
         } catch (IOException | InvalidPathException e) {
-            throw refusal(FOLDER, setting, e);
+            throw Settings.refusal(FOLDER, setting, e);
         }
     }
 
