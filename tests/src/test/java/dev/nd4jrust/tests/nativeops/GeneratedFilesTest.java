@@ -3,6 +3,7 @@ package dev.nd4jrust.tests.nativeops;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.nd4jrust.tests.Repository;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Method;
@@ -37,14 +38,6 @@ final class GeneratedFilesTest {
         }
     }
 
-    private static Path inRepository(String path) {
-        Path folder = Path.of("").toAbsolutePath();
-        while (!Files.exists(folder.resolve("settings.gradle"))) {
-            folder = folder.getParent();
-        }
-        return folder.resolve(path);
-    }
-
     private static void assertCurrent(Path file, String expected) throws IOException {
         if (System.getenv("UPDATE_DOCS") != null) {
             Files.writeString(file, expected);
@@ -56,13 +49,14 @@ final class GeneratedFilesTest {
     @ParameterizedTest
     @EnumSource(TypedCallSources.Element.class)
     void thePerTypeMethodsFollowTheirTable(TypedCallSources.Element element) throws IOException {
-        Path file = inRepository("java/backend/src/main/java/dev/nd4jrust/nativeops/" + element.className() + ".java");
+        Path file = Repository.resolve("java/backend/src/main/java/dev/nd4jrust/nativeops")
+                .resolve(element.className() + ".java");
         assertCurrent(file, TypedCallSources.source(element, resource("typed-calls.txt")));
     }
 
     @Test
     void theGuideListsEveryName() throws IOException {
-        Path page = inRepository("docs/native-ops.md");
+        Path page = Repository.resolve("docs/native-ops.md");
         String text = Files.readString(page);
         assertCurrent(page, text.substring(0, text.indexOf(TABLE_HEADING)) + TABLE_HEADING + tables());
     }
