@@ -3,9 +3,14 @@
 //!
 //! JCuda copies it to the temporary folder and never refreshes the copy. So it knows nothing of a release but the name
 //! of one method, which must not change.
+//!
+//! JCuda has one name for the library of glibc and of musl. The `stub` profile builds it without `std`, so that it
+//! calls neither and loads on both.
 
-use std::ffi::c_void;
-use std::ptr;
+#![cfg_attr(panic = "abort", no_std)]
+
+use core::ffi::c_void;
+use core::ptr;
 
 use jni_sys::{JNI_ERR, JNI_OK, JNI_VERSION_1_8, JNIEnv, JavaVM, jint};
 
@@ -33,4 +38,11 @@ pub unsafe extern "system" fn JNI_OnLoad(vm: *mut JavaVM, _reserved: *mut c_void
         (jni.CallStaticVoidMethodA)(env, class, bind, ptr::null());
         if (jni.ExceptionCheck)(env) { JNI_ERR } else { JNI_VERSION_1_8 }
     }
+}
+
+/// Nothing here can panic, but a library without `std` must name a handler.
+#[cfg(panic = "abort")]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    loop {}
 }

@@ -16,6 +16,10 @@ public final class ServingJvm {
     private static final boolean TIMED = Boolean.getBoolean("reference.timed");
     private static final int TIMEOUT_MILLIS = TIMED ? 15_000 : 300_000;
 
+    /** Under emulation, the reference runs on the real machine's JVM. */
+    private static final String JAVA =
+            System.getProperty("reference.java", Path.of(System.getProperty("java.home"), "bin", "java").toString());
+
     private final String name;
     private final String classPath;
     private final List<String> flags;
@@ -45,7 +49,7 @@ public final class ServingJvm {
         // A socket carries the calls because libnd4j prints to the standard streams.
         try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             ProcessBuilder builder = new ProcessBuilder(
-                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    JAVA,
                     "-Xmx1g",
                     "-XX:+UseSerialGC",
                     TIMED ? "-Xbatch" : "-XX:TieredStopAtLevel=1",
