@@ -1,8 +1,10 @@
 package dev.nd4jrust;
 
 import dev.nd4jrust.array.NDArray;
+import dev.nd4jrust.compression.CodecTable;
 import dev.nd4jrust.graph.PlanningFactory;
 import dev.nd4jrust.memory.Gpus;
+import java.util.List;
 import org.nd4j.common.config.ND4JSystemProperties;
 import org.nd4j.common.io.ClassPathResource;
 import org.nd4j.common.io.Resource;
@@ -12,6 +14,7 @@ import org.nd4j.linalg.factory.Nd4jBackend;
 import org.nd4j.nativeblas.Nd4jCpu;
 import org.nd4j.nativeblas.RustLibrary;
 import org.nd4j.nativeblas.RustRuntime;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The service through which ND4J finds this backend. */
@@ -79,8 +82,25 @@ public final class RustBackend extends Nd4jBackend {
     public void logBackendInit() {
         System.getProperties().putIfAbsent(DISABLE_HELPERS, "false");
         PlanningFactory.install();
+        List<Nd4jBackend> others = OtherBackends.list();
+        // Only another backend's codec or a fat jar's builder can displace ours, and the table is slow to make.
+        if (!others.isEmpty() || RustBackend.class.getProtectionDomain() == Nd4jBackend.class.getProtectionDomain()) {
+            CodecTable.restore();
+        }
         if (Boolean.parseBoolean(System.getProperty(ND4JSystemProperties.LOG_INITIALIZATION, "true"))) {
-            LoggerFactory.getLogger(RustBackend.class).info(buildInfo());
+            log(others);
+        }
+    }
+
+    private void log(List<Nd4jBackend> others) {
+        Logger logger = LoggerFactory.getLogger(RustBackend.class);
+        logger.info(buildInfo());
+        for (String reason : RustLibrary.passedOver()) {
+            logger.info("Passed over {}", reason);
+        }
+        if (!others.isEmpty()) {
+            logger.warn("nd4j-rust is used in place of {}. The environment variable BACKEND_PRIORITY_CPU=100 prefers "
+                    + "nd4j-native", others);
         }
     }
 }

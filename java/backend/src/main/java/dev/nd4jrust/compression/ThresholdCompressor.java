@@ -1,5 +1,6 @@
 package dev.nd4jrust.compression;
 
+import dev.nd4jrust.OtherBackends;
 import dev.nd4jrust.array.NDArrays;
 import dev.nd4jrust.buffer.RustBuffer;
 import dev.nd4jrust.exec.NativeOp;
@@ -19,19 +20,31 @@ import org.nd4j.linalg.indexing.conditions.Conditions;
 /**
  * The THRESHOLD codec. It stores the position and sign of each element that reaches the threshold, and takes the
  * threshold off those elements in the original, which so keeps the remainder.
+ *
+ * <p>ND4J makes one even where another backend runs, so making one must not load the native library.
  */
 public final class ThresholdCompressor extends AbstractCompressor {
+    static final String NAME = "THRESHOLD";
+
     /** The ints before the positions: their count, the original length, the threshold's bits, and the format. */
     static final int HEADER_LENGTH = 4;
 
-    private static final NativeOp ENCODE = NativeOp.named("encode_threshold");
-    private static final NativeOp DECODE = NativeOp.named("decode_threshold");
+    private final String name;
 
     private volatile float threshold = 1e-3f;
 
+    /** ND4J files each jar's codec under its name, so where another backend runs, ours must not displace its own. */
+    public ThresholdCompressor() {
+        this(OtherBackends.oneIsPreferred() ? "RUST_" + NAME : NAME);
+    }
+
+    ThresholdCompressor(String name) {
+        this.name = name;
+    }
+
     @Override
     public String getDescriptor() {
-        return "THRESHOLD";
+        return name;
     }
 
     @Override
@@ -105,13 +118,14 @@ public final class ThresholdCompressor extends AbstractCompressor {
     /** Fills the message with as many positions as it has room for. */
     static void encode(DataBuffer values, float threshold, DataBuffer message) {
         INDArray remainder = vector(values);
-        ENCODE.call().in(remainder).reals(threshold).out(remainder).out(vector(message)).run();
+        NativeOp encode = NativeOp.named("encode_threshold");
+        encode.call().in(remainder).reals(threshold).out(remainder).out(vector(message)).run();
     }
 
     /** Adds the message's steps to the values. */
     static void decode(DataBuffer message, DataBuffer values) {
         INDArray sums = vector(values);
-        DECODE.call().in(sums).in(vector(message)).out(sums).run();
+        NativeOp.named("decode_threshold").call().in(sums).in(vector(message)).out(sums).run();
     }
 
     static INDArray vector(DataBuffer buffer) {

@@ -21,10 +21,6 @@ public final class NativeHeap {
 
     private static volatile long limit = setting("maxbytes", "maxBytes", false);
 
-    static {
-        RustMemory.setOwner(NativeHeap.class);
-    }
-
     private NativeHeap() {
     }
 

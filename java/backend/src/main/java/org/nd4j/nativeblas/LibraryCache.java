@@ -1,95 +1,132 @@
 package org.nd4j.nativeblas;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigInteger;
 import java.net.URL;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.DirectoryStream;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Optional;
-import java.util.Set;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Keeps the unpacked library between runs, since unpacking takes a third of a start. It lies in a folder of
- * {@code java.io.tmpdir} that only its user may enter, under the digest that the build puts beside it in the jar.
+ * Keeps a library of the jar unpacked between runs, since unpacking takes a third of a start. Its copies lie in a
+ * folder that is named by its SHA-256 digest, inside a private one.
  */
 final class LibraryCache {
-    private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rwx------");
-    private static final long KEPT_MILLIS = TimeUnit.DAYS.toMillis(7);
-
-    private LibraryCache() {
-    }
+    /** A JVM may take a file's lock only once, so all its class loaders share this monitor: literals are interned. */
+    private static final Object UNPACKING = "nd4j-rust is unpacking a library";
 
     /**
-     * Returns the copy of a library, and makes it first if there is none.
-     *
-     * @throws IOException if there is no place for it that is safe from other users
+     * The modification time of a finished copy, which any later write changes. Hashing the copy at each start would
+     * cost more than unpacking it.
      */
-    static Path copyOf(URL library, URL digest, String fileName) throws IOException {
-        Path copy;
-        try (InputStream text = digest.openStream()) {
-            copy = privateFolder().resolve(new String(text.readAllBytes(), StandardCharsets.US_ASCII) + "-" + fileName);
+    private static final FileTime SEAL = FileTime.from(1_000_000_000, TimeUnit.SECONDS);
+
+    private static final String DIGEST = "[0-9a-f]{64}";
+    private static final long KEPT_MILLIS = TimeUnit.DAYS.toMillis(7);
+
+    private final Path privateFolder;
+    private final Path folder;
+    private final URL library;
+
+    /** The digest is a text that the build puts beside the library. It is null if a repackager has left it out. */
+    LibraryCache(Path privateFolder, URL library, URL digest) throws IOException {
+        this.privateFolder = privateFolder;
+        this.library = library;
+        String name = digest == null ? sha256(read(library)) : new String(read(digest), StandardCharsets.US_ASCII);
+        this.folder = privateFolder.resolve(name.strip());
+    }
+
+    /** Returns the copy of a name, and makes it first if it is missing or has been changed. */
+    Path copy(String fileName) throws IOException {
+        Path copy = folder.resolve(fileName);
+        if (isIntact(copy)) {
+            return copy;
         }
-        if (!Files.exists(copy)) {
-            deleteOldFiles(copy.getParent());
-            unpack(library, copy);
+        synchronized (UNPACKING) {
+            Path lock = privateFolder.resolve("lock");
+            try (FileChannel turn = FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+                turn.lock();
+                if (!isIntact(copy)) {
+                    deleteOldVersions();
+                    unpack(copy);
+                }
+            }
         }
         return copy;
     }
 
-    /** The user is the process's real one: anyone can set {@code user.name}. */
-    private static Path privateFolder() throws IOException {
-        Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
-        Optional<String> user = ProcessHandle.current().info().user();
-        if (user.isEmpty() || !temporary.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            throw new IOException("The owner of a folder in " + temporary + " cannot be checked");
-        }
-        Path folder = temporary.resolve("nd4j-rust-" + user.get());
+    private boolean isIntact(Path copy) throws IOException {
+        BasicFileAttributes found;
         try {
-            Files.createDirectory(folder, PosixFilePermissions.asFileAttribute(OWNER_ONLY));
-        } catch (FileAlreadyExistsException earlier) {
-            // Whoever made it, the check below decides.
+            found = Files.readAttributes(copy, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+        } catch (NoSuchFileException missing) {
+            return false;
         }
-        PosixFileAttributes found = Files.readAttributes(folder, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-        if (!found.isDirectory() || !found.owner().getName().equals(user.get())
-                || !found.permissions().equals(OWNER_ONLY)) {
-            throw new IOException(folder + " is not private");
-        }
-        return folder;
+        return found.isRegularFile() && found.lastModifiedTime().equals(SEAL)
+                && found.size() == library.openConnection().getContentLengthLong();
     }
 
-    /** The file gets its name only when it is whole and on disk, so JVMs may start at once, or die half way. */
-    private static void unpack(URL library, Path copy) throws IOException {
-        Path partial = Files.createTempFile(copy.getParent(), null, null);
-        try (InputStream contents = library.openStream();
-                FileChannel file = FileChannel.open(partial, StandardOpenOption.WRITE)) {
-            contents.transferTo(Channels.newOutputStream(file));
-            file.force(false);
+    /** The file gets its name only when it is whole and on disk, so a JVM may die half way. */
+    private void unpack(Path copy) throws IOException {
+        Files.createDirectories(folder);
+        Path partial = folder.resolve("partial");
+        Files.deleteIfExists(partial);
+        try {
+            try (InputStream contents = library.openStream();
+                    FileChannel file =
+                            FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+                contents.transferTo(Channels.newOutputStream(file));
+                file.force(false);
+            }
+            Files.setLastModifiedTime(partial, SEAL);
             Files.move(partial, copy, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(partial);
         }
     }
 
-    /** Other versions' libraries go in time. A JVM that has loaded one keeps it. */
-    private static void deleteOldFiles(Path folder) throws IOException {
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
-            for (Path file : files) {
-                if (file.toFile().lastModified() < System.currentTimeMillis() - KEPT_MILLIS) {
-                    Files.deleteIfExists(file);
+    /** A JVM that has loaded one keeps it. On Windows the file then cannot be deleted, and waits for a later time. */
+    private void deleteOldVersions() {
+        for (File version : list(privateFolder.toFile())) {
+            boolean old = version.lastModified() < System.currentTimeMillis() - KEPT_MILLIS;
+            if (old && version.getName().matches(DIGEST) && !version.equals(folder.toFile())) {
+                for (File copy : list(version)) {
+                    copy.delete();
                 }
+                version.delete();
             }
+        }
+    }
+
+    private static File[] list(File folder) {
+        return Objects.requireNonNullElse(folder.listFiles(), new File[0]);
+    }
+
+    private static byte[] read(URL resource) throws IOException {
+        try (InputStream contents = resource.openStream()) {
+            return contents.readAllBytes();
+        }
+    }
+
+    private static String sha256(byte[] bytes) {
+        try {
+            return String.format("%064x", new BigInteger(1, MessageDigest.getInstance("SHA-256").digest(bytes)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JVM has SHA-256", e);
         }
     }
 }

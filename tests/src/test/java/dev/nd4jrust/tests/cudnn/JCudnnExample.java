@@ -14,12 +14,12 @@ import jcuda.runtime.JCuda;
 import jcuda.runtime.cudaMemcpyKind;
 
 /** The example of docs/cudnn.md for the stock JCudnn classes. */
-final class JCudnnExample {
+public final class JCudnnExample {
     private JCudnnExample() {
     }
 
     /** Returns the greatest of each 2 x 2 block of a 4 x 4 image. */
-    static float[] pool(float[] image) {
+    public static float[] pool(float[] image) {
         JCuda.setExceptionsEnabled(true);
         JCudnn.setExceptionsEnabled(true);
         cudnnHandle handle = new cudnnHandle();

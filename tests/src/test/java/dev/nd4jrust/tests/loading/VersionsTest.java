@@ -1,0 +1,51 @@
+package dev.nd4jrust.tests.loading;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Each JDK of {@code -Pjdks} with each JavaCPP of {@code -Pjavacpp}. */
+@Tag("deployment")
+final class VersionsTest {
+    static Stream<Arguments> pairs() {
+        String[] versions = System.getProperty("javacpp.versions").split(",");
+        return Stream.of(System.getProperty("jdks").split(","))
+                .flatMap(jdk -> Stream.of(versions).map(javaCpp -> Arguments.of(jdk, javaCpp)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("pairs")
+    void theBackendWorks(Path jdk, String javaCpp, @TempDir Path folder) throws IOException {
+        List<Path> rest = UserJvm.paths("java.class.path").stream()
+                .filter(entry -> !entry.getFileName().toString().startsWith("javacpp-"))
+                .collect(Collectors.toList());
+        UserJvm jvm = new UserJvm(folder)
+                .onJava(jdk)
+                .onClassPath(UserJvm.join(UserJvm.paths("javacpp." + javaCpp), rest))
+                .with("-Dorg.bytedeco.javacpp.maxbytes=64M", "-Dorg.bytedeco.javacpp.maxphysicalbytes=2G");
+        assertEquals(List.of("Java " + featureRelease(jdk) + ", JavaCPP " + javaCpp),
+                new Outcome(jvm.run(Workout.class)).values("Versions"));
+        // JavaCPP has a way of its own to serve a second class loader.
+        assertEquals(2, new Outcome(jvm.run(Container.class, "together")).values("Library").size());
+    }
+
+    private static String featureRelease(Path jdk) throws IOException {
+        Properties release = new Properties();
+        try (Reader text = Files.newBufferedReader(jdk.resolve("release"))) {
+            release.load(text);
+        }
+        return release.getProperty("JAVA_VERSION").split("\\D")[1];
+    }
+}
