@@ -3,11 +3,8 @@ package dev.nd4jrust.tests.loading;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
-import java.io.Reader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -35,17 +32,10 @@ final class VersionsTest {
                 .onJava(jdk)
                 .onClassPath(UserJvm.join(UserJvm.paths("javacpp." + javaCpp), rest))
                 .with("-Dorg.bytedeco.javacpp.maxbytes=64M", "-Dorg.bytedeco.javacpp.maxphysicalbytes=2G");
-        assertEquals(List.of("Java " + featureRelease(jdk) + ", JavaCPP " + javaCpp),
-                new Outcome(jvm.run(Workout.class)).values("Versions"));
+        Outcome outcome = new Outcome(jvm.run(Workout.class));
+        assertEquals(List.of(jdk.toRealPath().toString()), outcome.values("Java home"));
+        assertEquals(List.of(javaCpp), outcome.values("JavaCPP version"));
         // JavaCPP has a way of its own to serve a second class loader.
         assertEquals(2, new Outcome(jvm.run(Container.class, "together")).values("Library").size());
-    }
-
-    private static String featureRelease(Path jdk) throws IOException {
-        Properties release = new Properties();
-        try (Reader text = Files.newBufferedReader(jdk.resolve("release"))) {
-            release.load(text);
-        }
-        return release.getProperty("JAVA_VERSION").split("\\D")[1];
     }
 }

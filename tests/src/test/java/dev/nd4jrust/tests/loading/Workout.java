@@ -48,7 +48,8 @@ final class Workout {
         if (System.getProperty("org.bytedeco.javacpp.maxbytes") != null) {
             meetLimits();
         }
-        System.out.println("Versions: Java " + Runtime.version().feature() + ", JavaCPP " + Loader.getVersion());
+        System.out.println("Java home: " + System.getProperty("java.home"));
+        System.out.println("JavaCPP version: " + Loader.getVersion());
         Sum.main(args);
     }
 
