@@ -14,7 +14,7 @@ import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.factory.Nd4j;
 
 /** Reads the 5,000 MNIST digits that come with the example; mnist_5k.md, beside them, gives the credit. */
-final class Mnist {
+public final class Mnist {
     private static final int PIXELS = 28 * 28;
     private static final int DIGITS = 10;
 
@@ -22,7 +22,7 @@ final class Mnist {
     }
 
     /** The digits in a shuffled order, with pixels from 0 to 1 and one-hot labels. */
-    static List<DataSet> batches(int batchSize, Random random) throws IOException {
+    public static List<DataSet> batches(int batchSize, Random random) throws IOException {
         List<String> rows;
         try (BufferedReader reader = new BufferedReader(new InputStreamReader(
                 new GZIPInputStream(Mnist.class.getResourceAsStream("mnist_5k.csv.gz")), StandardCharsets.US_ASCII))) {
