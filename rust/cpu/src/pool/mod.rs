@@ -6,21 +6,19 @@
 
 #[cfg(test)]
 mod census;
+mod jobs;
+mod placement;
+mod roster;
+mod shared;
 
-use std::any::Any;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::ptr;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use once_cell::sync::Lazy;
 use parking_lot::Mutex;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// How long a helper looks for another job. It covers the Java code between two ops of a training step.
-const LINGER: Duration = Duration::from_micros(300);
+pub(crate) use shared::Shared;
 
 /// Tasks per thread in [`for_each_range`]: enough that a thread that starts late still evens out.
 const TASKS_PER_THREAD: usize = 4;
@@ -34,22 +32,6 @@ static THREADS: Lazy<AtomicUsize> = Lazy::new(|| {
     let asked = std::env::var("OMP_NUM_THREADS").ok().and_then(|value| value.trim().parse().ok());
     AtomicUsize::new(asked.unwrap_or(*CORES).clamp(1, *CORES))
 });
-
-/// `None` if the system refuses to start threads: callers then do all their work themselves.
-static POOL: Lazy<Option<ThreadPool>> = Lazy::new(|| {
-    ThreadPoolBuilder::new().num_threads(*CORES - 1).thread_name(|index| format!("nd4j-rust-{index}")).build().ok()
-});
-
-static AWAKE_HELPERS: AtomicUsize = AtomicUsize::new(0);
-
-/// How many helpers the latest job has use for.
-static WANTED_HELPERS: AtomicUsize = AtomicUsize::new(0);
-
-/// Counts the jobs posted, so that an idle helper watches one cache line.
-static POSTINGS: AtomicUsize = AtomicUsize::new(0);
-
-/// One for each core. A caller that finds them all taken works alone: others are keeping the cores busy.
-static BOARDS: Lazy<Vec<Board>> = Lazy::new(|| (0..*CORES).map(|_| Board::default()).collect());
 
 /// The most threads that one call uses.
 #[inline]
@@ -117,146 +99,13 @@ fn share(count: usize, task: &(dyn Fn(usize) + Sync)) {
     if census::threads().is_some() {
         return census::run(count, task);
     }
-    let free = if threads().min(count) < 2 { None } else { BOARDS.iter().position(Board::take) };
-    let Some(place) = free else { return (0..count).for_each(task) };
-    let board = &BOARDS[place];
-    let job = Job { task, count, claimed: AtomicUsize::new(0), from_end: AtomicUsize::new(0), panic: Mutex::new(None) };
-    board.job.store(ptr::from_ref(&job).cast_mut().cast(), SeqCst);
-    POSTINGS.fetch_add(1, SeqCst);
-    // Beside or inside another job, the helpers that are awake may all be busy.
-    let wanted = if place == 0 { threads().min(count) } else { threads() } - 1;
-    if AWAKE_HELPERS.load(SeqCst) < wanted {
-        WANTED_HELPERS.store(wanted, Relaxed);
-        wake_one();
-    }
-    let mut from_start = 0..count;
-    job.work(|| from_start.next().unwrap_or(0));
-    board.clear();
-    if let Some(panic) = job.panic.into_inner() {
-        resume_unwind(panic);
-    }
-}
-
-fn wake_one() {
-    let (Some(pool), wanted) = (&*POOL, WANTED_HELPERS.load(Relaxed)) else { return };
-    if AWAKE_HELPERS.fetch_update(SeqCst, SeqCst, |awake| (awake < wanted).then_some(awake + 1)).is_ok() {
-        pool.spawn(help);
-    }
-}
-
-fn help() {
-    // Helpers wake each other, so that the caller pays for one however many cores there are.
-    wake_one();
-    wake_one();
-    let mut seen = 0;
-    let mut idle_since = Instant::now();
-    while idle_since.elapsed() < LINGER {
-        for _ in 0..64 {
-            let postings = POSTINGS.load(Acquire);
-            if postings != seen {
-                seen = postings;
-                BOARDS.iter().filter(|board| !board.job.load(Relaxed).is_null()).for_each(Board::visit);
-                idle_since = Instant::now();
-            }
-            std::hint::spin_loop();
-        }
-        // Lets a JIT compiler, a collector or another Java thread have the core if it needs one.
-        std::thread::yield_now();
-    }
-    AWAKE_HELPERS.fetch_sub(1, SeqCst);
-}
-
-struct Job<'a> {
-    task: &'a (dyn Fn(usize) + Sync),
-    count: usize,
-    claimed: AtomicUsize,
-    /// The caller takes tasks from the start and helpers from the end, so that over a run of ops each core meets the
-    /// part of an array that is already in its cache.
-    from_end: AtomicUsize,
-    panic: Mutex<Option<Box<dyn Any + Send>>>,
-}
-
-impl Job<'_> {
-    fn work(&self, mut next: impl FnMut() -> usize) {
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            while self.claimed.fetch_add(1, Relaxed) < self.count {
-                (self.task)(next());
-            }
-        }));
-        if let Err(panic) = outcome {
-            *self.panic.lock() = Some(panic);
-        }
-    }
-}
-
-/// Where a caller posts a job that lives on its stack.
-#[derive(Default)]
-#[repr(align(128))]
-struct Board {
-    taken: AtomicBool,
-    job: AtomicPtr<Job<'static>>,
-    visitors: AtomicUsize,
-}
-
-impl Board {
-    fn take(&self) -> bool {
-        !self.taken.load(Relaxed) && !self.taken.swap(true, SeqCst)
-    }
-
-    fn visit(&self) {
-        self.visitors.fetch_add(1, SeqCst);
-        // SAFETY: `clear` takes the job down and then waits for the visitors, in one total order with these two
-        // steps. So a job that is seen here lives until this visitor leaves.
-        if let Some(job) = unsafe { self.job.load(SeqCst).as_ref() } {
-            job.work(|| job.count - 1 - job.from_end.fetch_add(1, Relaxed));
-        }
-        self.visitors.fetch_sub(1, SeqCst);
-    }
-
-    fn clear(&self) {
-        self.job.store(ptr::null_mut(), SeqCst);
-        let mut spins = 0u64;
-        while self.visitors.load(SeqCst) != 0 {
-            spins += 1;
-            if spins.is_multiple_of(256) { std::thread::yield_now() } else { std::hint::spin_loop() }
-        }
-        self.taken.store(false, SeqCst);
-    }
-}
-
-/// A pointer that tasks share. Whoever dereferences it shows that the tasks touch different elements.
-#[derive(Debug)]
-pub(crate) struct Shared<T>(*mut T);
-
-// SAFETY: this is only an address; each dereference is `unsafe` and answers for races itself.
-unsafe impl<T> Send for Shared<T> {}
-// SAFETY: as for `Send`.
-unsafe impl<T> Sync for Shared<T> {}
-
-impl<T> Clone for Shared<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Shared<T> {}
-
-impl<T> Shared<T> {
-    /// The pointer to a device address.
-    #[inline(always)]
-    pub(crate) fn at(address: usize) -> Shared<T> {
-        Shared(address as *mut T)
-    }
-
-    /// The pointer `elements` further on.
-    #[inline(always)]
-    pub(crate) fn offset(self, elements: isize) -> *mut T {
-        self.0.wrapping_offset(elements)
-    }
+    jobs::run(count, task);
 }
 
 #[cfg(test)]
 mod tests {
+    use std::panic::catch_unwind;
+
     use super::*;
 
     #[test]
