@@ -5,6 +5,7 @@ use std::ops::Range;
 use nd4j_core::expr::Compute;
 use nd4j_core::{Combine, DType, Error, Loops, Result, View, operands};
 
+use crate::arrays;
 use crate::copy::copy;
 use crate::number::{Number, with_number, with_word};
 use crate::pool::{Shared, for_each_range, threads};
@@ -170,7 +171,7 @@ fn arithmetic<T: Number>(how: Combine, walk: &Walk, updates: &View, to: usize) -
 /// Narrow types are combined in a copy of their compute type, so a half-precision sum is rounded only once.
 fn scatter_widened(how: Combine, wide: DType, updates: &View, indices: &View, axis: usize, target: &View) -> Result {
     let widened = |view: &View| {
-        let copied = View::allocate(crate::device(), wide, view.compacted()?)?;
+        let copied = arrays::allocate(wide, view.compacted()?)?;
         copy(view, &copied).map(|()| copied)
     };
     let wide_target = widened(target)?;

@@ -1,5 +1,11 @@
 //! The CPU [`Device`]: loops on SIMD chosen at run time, split across rayon's threads.
+//!
+//! - The primitives, a module each: `copy`, `map`, `reduce`, `index`, `gemm`, `unfold`, `scan` and `sort`.
+//! - The fused paths: `spatial` (convolution, pooling, resizing) and `network` (softmax, norms, LSTM, Adam).
+//! - What they stand on: `tile` moves and casts strided operands, `pool` shares work out, `memory` and `arrays` allocate,
+//!   `simd` and `vector` choose instructions, and `number` and `math` compute.
 
+mod arrays;
 mod copy;
 mod device;
 mod gemm;

@@ -3,11 +3,10 @@
 use bytemuck::Pod;
 use nd4j_core::expr::Compute;
 use nd4j_core::{Result, View, operands};
-use parking_lot::Mutex;
 
 use crate::memory::Scratch;
 use crate::number::{Number, with_number};
-use crate::pool::for_each_range;
+use crate::pool::try_for_each_range;
 use crate::tile::{MOST_ELEMENTS, Operand, Tile, load, store};
 
 /// The least number of elements that is worth a thread.
@@ -96,14 +95,10 @@ pub(crate) fn sort(
         values: values.map(output).transpose()?,
         indices: indices.map(output).transpose()?,
     };
-    let failure = Mutex::new(Ok(()));
-    for_each_range(outer.count(), GRAIN / lanes.length, |turns| {
+    try_for_each_range(outer.count(), GRAIN / lanes.length, |turns| {
         let offsets = turns.map(|turn| outer.offsets(turn));
-        if let Err(error) = with_number!(Compute::covering([input.dtype()]), T => lanes.sort::<T>(offsets)) {
-            *failure.lock() = Err(error);
-        }
-    });
-    failure.into_inner()
+        with_number!(Compute::covering([input.dtype()]), T => lanes.sort::<T>(offsets))
+    })
 }
 
 impl Lanes<'_> {

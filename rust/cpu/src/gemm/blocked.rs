@@ -36,6 +36,11 @@ const COMPACT_ROW: usize = 1024;
 #[repr(align(64))]
 struct StackMemory(MaybeUninit<[u8; 16 << 10]>);
 
+/// The length of the parts in which a sum of `depth` terms is taken, so that a panel's part stays in cache.
+pub(crate) fn depth_block<T>(depth: usize) -> usize {
+    even_size(depth, MOST_DEPTH * size_of::<f32>() / size_of::<T>(), 1)
+}
+
 /// How a product is cut. It is chosen for the whole product, so the order of each sum does not depend on the tasks.
 #[derive(Clone, Copy)]
 pub(super) struct Blocking {
@@ -58,7 +63,7 @@ impl Blocking {
         let compact = spacing <= COMPACT_ROW && (b.at(0, 0) as usize | spacing).is_multiple_of(64);
         let packs_right = b.column_stride != 1 || (a.rows > FEW_ROWS && !cached && !compact);
         let streamed = b.column_stride == 1 && a.rows <= FEW_ROWS && !cached && b.columns > width;
-        let depth = if streamed { STREAMS } else { even_size(b.rows, MOST_DEPTH * 4 / size_of::<T>(), 1) };
+        let depth = if streamed { STREAMS } else { depth_block::<T>(b.rows) };
         let columns = if b.columns * depth * size_of::<T>() <= RIGHT_BLOCK {
             b.columns
         } else {

@@ -3,6 +3,7 @@
 //! The order in which each element is summed depends on shapes and strides alone, never on the threads.
 
 mod blocked;
+mod cost;
 mod dot;
 pub(crate) mod kernel;
 mod matrix;
@@ -17,7 +18,9 @@ use nd4j_core::operands::{check_product, leading_axes};
 use nd4j_core::{DType, Layout, Loops, Result, View};
 
 use self::blocked::Blocking;
-use self::kernel::Registers;
+pub(crate) use self::blocked::depth_block;
+use self::cost::Method;
+pub(crate) use self::cost::reading_cycles;
 pub(crate) use self::matrix::{Matrix, blocks, even_size};
 pub(crate) use self::packed::{Packed, rows_of};
 use self::tasks::Tasks;
@@ -95,12 +98,6 @@ fn first_matrix<T: Lanes>(layout: &Layout, address: usize) -> Matrix<T> {
     Matrix::new(address as *const T, [shape[row], shape[column]], [strides[row], strides[column]])
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Method {
-    Blocked,
-    Dots,
-}
-
 /// `output = alpha · a × b + beta · output`. The output is not read if `beta` is zero.
 #[derive(Clone, Copy)]
 pub(crate) struct Product<T> {
@@ -132,6 +129,9 @@ impl<T: Lanes> Product<T> {
     }
 
     /// Multiplies parts of the inner axis separately, which also keeps the rounding error of a long sum small.
+    ///
+    /// # Safety
+    /// As for [`Product::run`].
     unsafe fn in_parts(&self) -> Result {
         let (rows, columns, depth) = (self.output.rows, self.output.columns, self.b.rows);
         let size = depth.div_ceil((depth / PART_DEPTH).min(MOST_PARTS));
@@ -153,6 +153,9 @@ impl<T: Lanes> Product<T> {
     }
 
     /// Stores the sum of the row-major matrices in `parts`, plus `beta` times the output.
+    ///
+    /// # Safety
+    /// The output can be written, and is not used elsewhere.
     unsafe fn sum_parts(&self, parts: &[T]) {
         let Matrix { rows, columns, .. } = self.output;
         for index in 0..rows * columns {
@@ -163,12 +166,16 @@ impl<T: Lanes> Product<T> {
         }
     }
 
+    /// # Safety
+    /// As for [`Product::run`].
     unsafe fn whole(&self) -> Result {
         let (product, method, cycles) = self.cheapest();
         // SAFETY: this is the caller's product or its transpose, and `cheapest` gives dots contiguous columns.
         unsafe { if method == Method::Dots { product.by_dots(cycles) } else { product.by_blocks(cycles) } }
     }
 
+    /// # Safety
+    /// As for [`Product::run`]. The columns of `b` are contiguous.
     unsafe fn by_dots(mut self, cycles: usize) -> Result {
         let Matrix { rows, columns, .. } = self.output;
         // SAFETY: the caller vouches for `a`, and the copy lives to the end of this function.
@@ -182,6 +189,8 @@ impl<T: Lanes> Product<T> {
         Ok(())
     }
 
+    /// # Safety
+    /// As for [`Product::run`].
     unsafe fn by_blocks(mut self, cycles: usize) -> Result {
         let blocking = Blocking::of(&self);
         if cycles < 2 * TASK_CYCLES {
@@ -243,40 +252,4 @@ impl<T: Lanes> Product<T> {
             ..*self
         }
     }
-
-    /// This product or its transpose, with the method that takes the fewest cycles, and an estimate of them.
-    fn cheapest(&self) -> (Product<T>, Method, usize) {
-        let (a, b, output) = (self.b.transposed(), self.a.transposed(), self.output.transposed());
-        let transposed = Product { a, b, output, ..*self };
-        let (direct, other) = (self.best_method(), transposed.best_method());
-        if direct.1 <= other.1 { (*self, direct.0, direct.1 as usize) } else { (transposed, other.0, other.1 as usize) }
-    }
-
-    fn best_method(&self) -> (Method, f64) {
-        let registers = Registers::of::<T>();
-        let Product { a, b, output, .. } = self;
-        let (rows, depth, columns) = (a.rows as f64, b.rows as f64, b.columns as f64);
-        // Two multiply-adds start in a cycle, given enough independent sums.
-        let vectors = (registers.vectors(b.columns) as f64).max(1.25);
-        let arithmetic = (rows * vectors * 0.5).max(vectors).max(4.0) * depth;
-        let blocked = arithmetic + copy_cycles(a) + copy_cycles(b) + copy_cycles(output);
-        if b.row_stride != 1 {
-            return (Method::Blocked, blocked);
-        }
-        // Dots load more for each multiply-add, and end with a sum across lanes.
-        let each = registers.vectors(b.rows) as f64 * if a.rows <= 8 { 0.75 } else { 1.5 } + 5.0;
-        let dots = rows * b.columns.next_multiple_of(dot::COLUMNS) as f64 * each + copy_cycles(a);
-        if dots < blocked && rows <= columns { (Method::Dots, dots) } else { (Method::Blocked, blocked) }
-    }
-}
-
-/// The cycles that it takes to give a matrix contiguous rows.
-fn copy_cycles<T: Lanes>(matrix: &Matrix<T>) -> f64 {
-    let transposable = matrix.row_stride == 1 && matrix.rows.min(matrix.columns) >= 8;
-    let each = match (matrix.column_stride, transposable) {
-        (1, _) => 0.0,
-        (_, true) => size_of::<T>() as f64 / 16.0,
-        (_, false) => 1.0,
-    };
-    matrix.rows as f64 * matrix.columns as f64 * each
 }

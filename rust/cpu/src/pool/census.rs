@@ -6,7 +6,7 @@ use nd4j_core::expr::{Compute, Recorder};
 use nd4j_core::fast::{Convolution, NetworkPaths, Pooling, Softmax, SpatialPaths};
 use nd4j_core::{DType, Device, Layout, Reduction, Result, View, WindowAxis};
 
-use crate::{Cpu, memory};
+use crate::{Cpu, arrays};
 
 const CORES: usize = 64;
 
@@ -32,15 +32,8 @@ fn widths(work: impl FnOnce()) -> Vec<usize> {
     WIDTHS.with_borrow_mut(|widths| widths.pop().unwrap())
 }
 
-fn zeros(dtype: DType, shape: &[usize]) -> View {
-    let view = View::allocate(crate::device(), dtype, Layout::row_major(shape).unwrap()).unwrap();
-    // SAFETY: the memory is new, dense, and this long.
-    unsafe { memory::zero(view.address().unwrap(), view.len() * dtype.size()) };
-    view
-}
-
 fn floats(shape: &[usize]) -> View {
-    zeros(DType::F32, shape)
+    arrays::zeros(DType::F32, Layout::row_major(shape).unwrap()).unwrap()
 }
 
 /// The tasks in the widest job of `work`. They are printed as a row of the table in docs/performance.md.

@@ -2,13 +2,13 @@
 
 use nd4j_core::{Device, Dims, Layout, Result, View, WindowAxis};
 
-use super::batch::{self, BLOCK_POSITIONS, Chunks, share, share_within};
-use super::{forward, winograd};
+use super::batch::{BLOCK_POSITIONS, Chunks, share, share_within};
+use super::{forward, layouts, winograd};
 use crate::gemm::kernel::{Addend, ROW_GROUP, Registers, Starts, Target};
-use crate::gemm::{Matrix, Packed, Product, blocks, even_size, rows_of};
+use crate::gemm::{Matrix, Packed, Product, blocks, depth_block, even_size, rows_of};
 use crate::memory::Scratch;
 use crate::vector::Lanes;
-use crate::{Cpu, simd};
+use crate::{Cpu, arrays, simd};
 
 /// Input channels that one task sums into, so that its padded copy stays in cache.
 const SLICE_CHANNELS: usize = 64;
@@ -24,8 +24,8 @@ pub(super) fn convolve<T: Lanes>(window: &[WindowAxis], weights: &View, gradient
         return by_columns::<T>(window, weights, gradient, result);
     }
     // Vector operations for each run of taps. Spreading also loads and stores each sum, about a tenth more.
-    let gathering = batch::flattened(result)[2] * run * registers.vectors(channels);
-    let spreading = batch::flattened(gradient)[2] * registers.vectors(run * channels);
+    let gathering = layouts::flattened(result)[2] * run * registers.vectors(channels);
+    let spreading = layouts::flattened(gradient)[2] * registers.vectors(run * channels);
     if (10 * gathering <= 11 * spreading || winograd::pays(window, gradient, result))
         && let Some((window, weights)) = reversed(window, weights)?
     {
@@ -64,7 +64,7 @@ fn by_spreading<T: Lanes>(window: &[WindowAxis], weights: &View, gradient: &View
     share(chunks.count(), cycles, |mut indices| {
         indices.try_for_each(|index| {
             let gradient = chunks.part(gradient, index)?;
-            let gradient = batch::copied(&gradient, batch::dense(gradient.shape(), true)?)?;
+            let gradient = arrays::copied(&gradient, layouts::dense(gradient.shape(), true)?)?;
             let rows = Matrix::row_major(gradient.address()? as *const T, gradient.len() / depth, depth);
             let result = chunks.part(result, index)?;
             share_within(chunks.count(), slices.len(), cycles / slices.len(), |range| {
@@ -93,10 +93,10 @@ impl<'a, T: Lanes> Slice<'a, T> {
         gradient: &View,
         result: &View,
     ) -> Result<Slice<'a, T>> {
-        let chunks = Chunks::for_summing(window, &*batch::narrow(result, 1, channels.clone())?, gradient, true)?;
-        let weights = batch::narrow(weights, 1, channels.clone())?;
-        let weights = batch::copied(&weights, batch::dense(weights.shape(), true)?)?;
-        let (taps, run) = (batch::offsets(&chunks.windows, 2..weights.rank()), run_taps(window));
+        let chunks = Chunks::for_summing(window, &*arrays::narrow(result, 1, channels.clone())?, gradient, true)?;
+        let weights = arrays::narrow(weights, 1, channels.clone())?;
+        let weights = arrays::copied(&weights, layouts::dense(weights.shape(), true)?)?;
+        let (taps, run) = (layouts::offsets(&chunks.windows, 2..weights.rank()), run_taps(window));
         let (depth, run_length) = (weights.shape()[0], run * channels.len());
         let all = Matrix::row_major(weights.address()? as *const T, depth, weights.len() / depth);
         let runs = taps.into_iter().step_by(run).zip(blocks(0..all.columns, run_length)).map(|(offset, columns)| {
@@ -117,14 +117,14 @@ impl<'a, T: Lanes> Slice<'a, T> {
             for (offset, weights) in &self.runs {
                 let (first, starts) = (origin.wrapping_offset(*offset), Starts::Listed(&self.starts[rows.clone()]));
                 let target = Target { first, starts, alpha: T::ONE, addend: Addend::Output(T::ONE) };
-                for depth in blocks(0..gradient.columns, batch::depth_block::<T>(gradient.columns)) {
+                for depth in blocks(0..gradient.columns, depth_block::<T>(gradient.columns)) {
                     let left = rows_of(&gradient.part(rows.clone(), depth.clone()));
                     // SAFETY: each target row is a run of taps of one window, inside this call's own padded copy.
                     unsafe { weights.multiply(&left, depth.start, 0..self.run_length, &target) };
                 }
             }
         }
-        let result = batch::narrow(result, 1, self.channels.clone())?;
+        let result = arrays::narrow(result, 1, self.channels.clone())?;
         Cpu.copy(&self.chunks.interior(&sums, &result)?, &result)
     }
 }
@@ -135,18 +135,19 @@ fn by_columns<T: Lanes>(window: &[WindowAxis], weights: &View, gradient: &View, 
     let chunks = Chunks::for_summing(window, result, gradient, false)?;
     let last = chunks.windows.rank() - 1;
     let (line, step) = (chunks.windows.shape()[last], chunks.windows.strides()[last].max(1) as usize);
-    let taps = batch::offsets(&chunks.windows, 1..weights.rank());
-    let lines = batch::offsets(&chunks.windows, weights.rank()..last);
-    let weights = batch::reshaped(weights, &[weights.shape()[0], taps.len()])?;
-    let weights = batch::copied(&weights, Layout::column_major(weights.shape())?)?;
-    let (a, gradient) = (batch::matrix::<T>(&weights, 1, 0)?, batch::reshaped(gradient, &batch::flattened(gradient))?);
+    let taps = layouts::offsets(&chunks.windows, 1..weights.rank());
+    let lines = layouts::offsets(&chunks.windows, weights.rank()..last);
+    let weights = arrays::reshaped(weights, &[weights.shape()[0], taps.len()])?;
+    let weights = arrays::copied(&weights, Layout::column_major(weights.shape())?)?;
+    let (a, gradient) =
+        (arrays::matrix::<T>(&weights, 1, 0)?, arrays::reshaped(gradient, &layouts::flattened(gradient))?);
     let lines_at_once = even_size(lines.len(), (COLUMN_POSITIONS / line).max(1), 1);
 
     share(chunks.count(), chunks.images * chunks.positions * weights.len() / 16, |indices| {
         let mut columns = Scratch::<T>::new(taps.len() * lines_at_once * line)?;
         for index in indices {
             let (gradient, sums) = (chunks.part(&gradient, index)?, chunks.zeros(T::DTYPE)?);
-            let first_image = batch::matrix::<T>(&gradient, 1, 2)?;
+            let first_image = arrays::matrix::<T>(&gradient, 1, 2)?;
             for image in 0..gradient.shape()[0] {
                 for range in blocks(0..lines.len(), lines_at_once) {
                     let b = first_image

@@ -3,13 +3,13 @@
 
 use nd4j_core::{Device, Dims, Result, View, WindowAxis};
 
-use super::batch::{self, Chunks, share, share_within};
-use super::winograd;
-use crate::Cpu;
+use super::batch::{Chunks, share, share_within};
+use super::{layouts, winograd};
 use crate::gemm::kernel::{self, Addend, Left, ROW_GROUP, Registers, Starts, Target};
-use crate::gemm::{Packed, blocks, even_size};
+use crate::gemm::{Packed, blocks, depth_block, even_size};
 use crate::pool::{self, Shared};
 use crate::vector::Lanes;
+use crate::{Cpu, arrays};
 
 /// The batch is cut into parts that are summed apart, by shapes alone so that no thread count changes the result.
 const MOST_PARTS: usize = 16;
@@ -25,16 +25,16 @@ pub(super) fn convolve<T: Lanes>(window: &[WindowAxis], input: &View, gradient: 
         return Ok(());
     }
     let chunks = Chunks::for_reading(window, input, gradient)?;
-    let gradient = batch::reshaped(gradient, &batch::flattened(gradient))?;
+    let gradient = arrays::reshaped(gradient, &layouts::flattened(gradient))?;
     // Rows follow the order of the image, so that those of a tile share cache lines.
-    let row_axes = batch::channels_and_taps(input, window.len());
-    let (rows, steps) = (batch::offsets(&chunks.windows, row_axes.iter().copied()), chunks.starts());
+    let row_axes = layouts::channels_and_taps(input, window.len());
+    let (rows, steps) = (layouts::offsets(&chunks.windows, row_axes.iter().copied()), chunks.starts());
     let channels = result.shape()[0];
 
     let by_work = input.shape()[0] * chunks.positions / LEAST_PART_POSITIONS;
     let by_memory = MOST_PARTIAL_BYTES / (result.len() * size_of::<T>());
     let parts = 1 << by_work.min(by_memory).min(chunks.count()).clamp(1, MOST_PARTS).ilog2();
-    let partial = batch::allocate(T::DTYPE, nd4j_core::Layout::row_major(&[parts, result.len()])?)?;
+    let partial = arrays::allocate(T::DTYPE, nd4j_core::Layout::row_major(&[parts, result.len()])?)?;
     let first_sums = Shared::<T>::at(partial.address()?);
 
     let registers = Registers::of::<T>();
@@ -59,7 +59,7 @@ pub(super) fn convolve<T: Lanes>(window: &[WindowAxis], input: &View, gradient: 
                         let addend = if index == indices.start { Addend::Nothing } else { Addend::Output(T::ONE) };
                         let mut target =
                             Target { first, starts: Starts::Every(channels as isize), alpha: T::ONE, addend };
-                        for depth in blocks(0..steps.len(), batch::depth_block::<T>(steps.len())) {
+                        for depth in blocks(0..steps.len(), depth_block::<T>(steps.len())) {
                             let left = Left {
                                 first: images.offset(0),
                                 rows: starts.len(),
@@ -84,7 +84,7 @@ pub(super) fn convolve<T: Lanes>(window: &[WindowAxis], input: &View, gradient: 
 
 /// Packs a chunk of the gradient, `[images, channels, positions]`, with a row for each position, and counts them.
 fn pack<T: Lanes>(gradient: &View, packed: &Packed<T>, parts: usize) -> Result<usize> {
-    let (images, first) = (gradient.shape()[0], batch::matrix::<T>(gradient, 2, 1)?);
+    let (images, first) = (gradient.shape()[0], arrays::matrix::<T>(gradient, 2, 1)?);
     let (width, panels) = (packed.width(), first.columns.div_ceil(packed.width()));
     share_within(parts, panels, gradient.len() / panels / 4, |panels| {
         let channels = panels.start * width..first.columns.min(panels.end * width);
@@ -106,8 +106,8 @@ pub(super) fn store_total<T: Lanes>(partial: View, order: &[usize], result: &Vie
             let (total, term) =
                 (first.offset(range.start as isize), first.offset((part * length + range.start) as isize));
             // SAFETY: these are this task's columns of two different rows, and nothing else uses the memory.
-            unsafe { batch::add(total, term, range.len()) };
+            unsafe { arrays::add(total, term, range.len()) };
         }
     });
-    Cpu.copy(&partial.with_layout(batch::ordered(result.shape(), order)?)?, result)
+    Cpu.copy(&partial.with_layout(layouts::ordered(result.shape(), order)?)?, result)
 }

@@ -8,13 +8,14 @@ use std::ops::Range;
 use nd4j_core::{Result, View};
 use pulp::{Simd, WithSimd};
 
-use super::batch::{self, Chunks, share_within};
+use super::batch::{Chunks, share_within};
+use super::layouts;
 use crate::gemm::kernel::{self, Addend, Left, Panel, ROW_GROUP, Registers, Starts, Target};
 use crate::gemm::{blocks, even_size};
 use crate::memory::Scratch;
 use crate::pool::{self, Shared};
-use crate::simd;
 use crate::vector::Lanes;
+use crate::{arrays, simd};
 
 /// The most bytes of windows that are copied at a time.
 const PANEL_BYTES: usize = 128 << 10;
@@ -95,8 +96,8 @@ impl<T: Lanes> Columns<T> {
             spans,
             weights: Shared::at(weights.address()?),
             channel_stride: weights.strides()[0],
-            weight_steps: batch::offsets(weights, summed.iter().copied()),
-            window_steps: batch::offsets(&chunks.windows, summed.iter().copied()),
+            weight_steps: layouts::offsets(weights, summed.iter().copied()),
+            window_steps: layouts::offsets(&chunks.windows, summed.iter().copied()),
             image_stride: chunks.windows.strides()[0],
         })
     }
@@ -112,7 +113,7 @@ impl<T: Lanes> Columns<T> {
         let height = channels.div_ceil(wanted.min(channels / LEAST_TASK_CHANNELS).max(1)).next_multiple_of(8);
         let bands = channels.div_ceil(height);
         let cycles = height.min(channels) * self.window_steps.len() * Registers::of::<T>().vectors(*width) / 2;
-        let first_image = batch::matrix::<T>(output, 1, 2)?;
+        let first_image = arrays::matrix::<T>(output, 1, 2)?;
         share_within(chunks, bands * panels, cycles, |tasks| {
             // A run is stored as a whole vector, which may pass the last row.
             let mut memory = Scratch::<T>::new((depth + 1) * width)?;

@@ -4,8 +4,8 @@ use nd4j_core::{Dims, Layout, Result, View, WindowAxis};
 
 use super::backward_input::reversed;
 use super::backward_weights::store_total;
-use super::batch;
 use super::planes::{self, Block, CHANNELS, Operands, Pixel, fold_windows, pixel};
+use crate::arrays;
 use crate::gemm::{Matrix, blocks};
 use crate::memory::Scratch;
 use crate::pool::Shared;
@@ -67,7 +67,7 @@ pub(super) fn backward_weights<T: Lanes>(
     gradient: &View,
     result: &View,
 ) -> Result {
-    let partial = batch::zeros(T::DTYPE, Layout::row_major(&[input.shape()[0], result.len()])?)?;
+    let partial = arrays::zeros(T::DTYPE, Layout::row_major(&[input.shape()[0], result.len()])?)?;
     let (first, channels) = (Shared::<T>::at(partial.address()?), result.shape()[0]);
     let operands = Operands { input: Some(input), output_gradient: Some(gradient), ..Operands::default() };
     planes::for_each_block(window, operands, T::ZERO, &|block| {
@@ -109,8 +109,8 @@ impl<T: Lanes> Filters<T> {
     /// `values` has the channels along its first axis.
     fn new(values: &View) -> Result<Filters<T>> {
         let (channels, per_block) = (values.shape()[0], values.len() / values.shape()[0]);
-        let values = batch::reshaped(values, &[channels, per_block])?;
-        let all = batch::matrix::<T>(&values, 1, 0)?;
+        let values = arrays::reshaped(values, &[channels, per_block])?;
+        let all = arrays::matrix::<T>(&values, 1, 0)?;
         let mut pixels = Scratch::new(channels.next_multiple_of(CHANNELS) * per_block)?;
         pixels.fill(T::ZERO);
         for (block, range) in pixels.chunks_mut(per_block * CHANNELS).zip(blocks(0..channels, CHANNELS)) {

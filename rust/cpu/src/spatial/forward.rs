@@ -5,14 +5,14 @@ use std::ops::Range;
 
 use nd4j_core::{Device, Dims, Layout, Result, View, WindowAxis};
 
-use super::batch::{self, BLOCK_POSITIONS, Chunks, share, share_within};
+use super::batch::{BLOCK_POSITIONS, Chunks, share, share_within};
 use super::columns::{Columns, Spans};
-use super::winograd;
-use crate::Cpu;
+use super::{layouts, winograd};
 use crate::gemm::kernel::{self, Addend, Left, ROW_GROUP, Registers, Starts, Target};
-use crate::gemm::{Matrix, Packed, blocks, even_size};
+use crate::gemm::{Matrix, Packed, blocks, depth_block, even_size, reading_cycles};
 use crate::memory::Scratch;
 use crate::vector::Lanes;
+use crate::{Cpu, arrays};
 
 /// The operands are checked, not empty, and all of type `T`.
 pub(super) fn convolve<T: Lanes>(
@@ -36,16 +36,16 @@ fn directly<T: Lanes>(
     output: &View,
 ) -> Result {
     output.output_address()?;
-    let Some(flat) = output.reshape(&batch::flattened(output))? else {
-        let dense = batch::allocate(T::DTYPE, batch::dense(output.shape(), batch::is_channels_last(output))?)?;
+    let Some(flat) = output.reshape(&layouts::flattened(output))? else {
+        let dense = arrays::allocate(T::DTYPE, layouts::dense(output.shape(), layouts::is_channels_last(output))?)?;
         directly::<T>(window, input, weights, bias, &dense)?;
         return Cpu.copy(&dense, output);
     };
     let chunks = Chunks::for_reading(window, input, output)?;
     let output = output.with_layout(flat)?;
-    let bias = bias.map(|bias| batch::copied(bias, Layout::row_major(bias.shape())?)).transpose()?;
+    let bias = bias.map(|bias| arrays::copied(bias, Layout::row_major(bias.shape())?)).transpose()?;
     let bias = bias.as_ref().map(View::address).transpose()?;
-    let (starts, [images, channels, positions]) = (chunks.starts(), batch::flattened(&output));
+    let (starts, [images, channels, positions]) = (chunks.starts(), layouts::flattened(&output));
     let depth = weights.len() / channels;
     let for_each_chunk = |cycles: f64, work: &(dyn Fn(usize, &View) -> Result + Sync)| {
         share(chunks.count(), cycles as usize / chunks.count(), |mut indices| {
@@ -57,7 +57,7 @@ fn directly<T: Lanes>(
     };
 
     // The sum runs in the order in which the weights are stored, so that they are a matrix as they lie.
-    let summed = batch::channels_and_taps(weights, window.len());
+    let summed = layouts::channels_and_taps(weights, window.len());
     let cycles = cycles::<T>(weights, &output);
     if output.strides()[2] == 1 {
         let spans = Spans::of::<T>(&starts[..positions]);
@@ -67,19 +67,19 @@ fn directly<T: Lanes>(
             return for_each_chunk(by_columns, &|images, output| columns.chunk(images, bias, output, chunks.count()));
         }
     }
-    let steps = batch::offsets(&chunks.windows, summed.iter().copied());
+    let steps = layouts::offsets(&chunks.windows, summed.iter().copied());
     let axes: Dims = summed.into_iter().chain([0]).collect();
-    let weights = batch::reshaped(&weights.with_layout(weights.permute(&axes)?)?, &[depth, channels])?;
+    let weights = arrays::reshaped(&weights.with_layout(weights.permute(&axes)?)?, &[depth, channels])?;
     let forward = Forward::<T> {
         // SAFETY: the matrix is a live view.
-        weights: unsafe { Packed::new(&batch::matrix(&weights, 0, 1)?)? },
+        weights: unsafe { Packed::new(&arrays::matrix(&weights, 0, 1)?)? },
         bias,
         starts,
         steps,
         output_starts: (output.strides()[1] == 1)
             .then(|| output.slice(0, 0, chunks.images, 1))
             .transpose()?
-            .map(|chunk| batch::offsets(&chunk, [0, 2])),
+            .map(|chunk| layouts::offsets(&chunk, [0, 2])),
     };
     let row_cycles = depth * Registers::of::<T>().vectors(channels) / 2;
     for_each_chunk(cycles, &|images, output| forward.chunk(images, output, chunks.count(), row_cycles))
@@ -90,8 +90,8 @@ fn cycles<T: Lanes>(weights: &View, output: &View) -> f64 {
     let channels = output.shape()[1];
     let (rows, depth) = ((output.len() / channels) as f64, (weights.len() / channels) as f64);
     let vectors = Registers::of::<T>().vectors(channels) as f64;
-    let transposing = |view: &View, axis: usize| if view.strides()[axis] == 1 { 0.1 } else { 0.6 } * view.len() as f64;
-    rows * (depth * (0.5 * vectors).max(0.6) + vectors) + transposing(weights, 0) + transposing(output, 1)
+    let moving = |view: &View, axis: usize| reading_cycles::<T>(view.strides()[axis]) * view.len() as f64;
+    rows * (depth * (0.5 * vectors).max(0.6) + vectors) + moving(weights, 0) + moving(output, 1)
 }
 
 struct Forward<T> {
@@ -110,7 +110,7 @@ impl<T: Lanes> Forward<T> {
         let (rows, channels) = (output.shape()[0] * output.shape()[2], output.shape()[1]);
         let (height, width) = (even_size(rows, BLOCK_POSITIONS, ROW_GROUP), self.weights.width());
         let panels = channels.div_ceil(width);
-        let first_image = batch::matrix::<T>(output, 2, 1)?;
+        let first_image = arrays::matrix::<T>(output, 2, 1)?;
         share_within(chunks, rows.div_ceil(height) * panels, height * row_cycles / panels, |tasks| {
             let mut stage = Scratch::<T>::new(if self.output_starts.is_some() { 0 } else { height * width })?;
             let stage = stage.shared().offset(0);
@@ -146,7 +146,7 @@ impl<T: Lanes> Forward<T> {
     /// The windows of `rows` can be read from `images`, and `target` holds their rows of the panel at `channel`.
     unsafe fn multiply(&self, images: *const T, rows: Range<usize>, channel: usize, mut target: Target<T>) {
         let starts = Starts::Listed(&self.starts[rows.clone()]);
-        for depth in blocks(0..self.steps.len(), batch::depth_block::<T>(self.steps.len())) {
+        for depth in blocks(0..self.steps.len(), depth_block::<T>(self.steps.len())) {
             let left = Left { first: images, rows: rows.len(), starts, steps: &self.steps[depth.clone()] };
             // SAFETY: the caller vouches for the windows and the target, and the weights have a row for each step.
             unsafe { kernel::multiply(&left, &self.weights.panel(depth.start, channel), &target) };

@@ -9,6 +9,7 @@ mod batch;
 mod columns;
 mod depthwise;
 mod forward;
+mod layouts;
 mod planes;
 mod pooling;
 mod resample;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use nd4j_core::{Dims, Layout, Loops, Result, View, WindowAxis, host, reclaim};
 
-use super::batch;
+use super::{batch, layouts};
 use crate::gemm::Matrix;
 use crate::memory::Scratch;
 use crate::vector::Lanes;
@@ -21,13 +21,13 @@ const MOST_PIXELS: usize = 1 << 19;
 
 /// Whether images of this size can be taken in planes.
 pub(super) fn suit(window: &[WindowAxis], input: &Layout, output: &Layout) -> Result<bool> {
-    let pixels = batch::flattened(&input.padded(window, &output.shape()[2..])?)[2];
+    let pixels = layouts::flattened(&input.padded(window, &output.shape()[2..])?)[2];
     if pixels > MOST_PIXELS || window.iter().any(|axis| axis.size > MOST_PIXELS) {
         return Ok(false);
     }
     // With a wide dilation a plane is mostly padding that no tap reads.
-    let reads = window.iter().fold(batch::flattened(output)[2], |reads, axis| reads.saturating_mul(axis.size));
-    Ok(pixels / 4 <= batch::flattened(input)[2].saturating_add(reads))
+    let reads = window.iter().fold(layouts::flattened(output)[2], |reads, axis| reads.saturating_mul(axis.size));
+    Ok(pixels / 4 <= layouts::flattened(input)[2].saturating_add(reads))
 }
 
 /// The pixel whose lanes `lane` gives.
@@ -132,7 +132,7 @@ pub(super) fn for_each_block<T: Lanes>(
     let windows = padded.windows(window, &small.shape()[2..])?;
     // Neither table has more entries than the padded plane has pixels.
     reclaim::admit(padded.len().saturating_mul(size_of::<usize>()))?;
-    let table = |axes: Range<usize>| batch::offsets(&windows, axes).into_iter().map(isize::unsigned_abs).collect();
+    let table = |axes: Range<usize>| layouts::offsets(&windows, axes).into_iter().map(isize::unsigned_abs).collect();
     let (taps, starts): (Vec<_>, Vec<_>) = (table(2..large.rank()), table(large.rank()..windows.rank()));
 
     let (interior, unpadded) = (padded.interior(window, large.shape())?, Layout::row_major(&small.shape()[2..])?);

@@ -43,7 +43,7 @@ impl Case {
 fn sample(dtype: DType, kind: usize, outer: [usize; 2], inner: &[usize], seed: u64) -> Sample {
     let mut shape: Dims = outer.iter().chain(inner).copied().collect();
     let layout = match kind {
-        0 | 1 => batch::dense(&shape, kind == 1),
+        0 | 1 => layouts::dense(&shape, kind == 1),
         2 => Layout::column_major(&shape),
         _ => {
             let last = shape.len() - 1;

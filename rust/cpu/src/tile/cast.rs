@@ -54,6 +54,8 @@ pub(crate) unsafe fn store<T: Number>(values: &[T], operand: &Operand, offset: i
     }
 }
 
+/// # Safety
+/// As for [`load`], at a place that holds elements of `dtype`.
 #[inline(never)]
 unsafe fn load_staged<T: Number>(dtype: DType, place: Place, tile: Tile, values: &mut [T]) {
     let mut staging = Staging::uninit();
@@ -65,6 +67,8 @@ unsafe fn load_staged<T: Number>(dtype: DType, place: Place, tile: Tile, values:
     }
 }
 
+/// # Safety
+/// As for [`store`], at a place that holds elements of `dtype`.
 #[inline(never)]
 unsafe fn store_staged<T: Number>(values: &[T], dtype: DType, place: Place, tile: Tile) {
     let mut staging = Staging::uninit();

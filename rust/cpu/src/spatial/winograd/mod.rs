@@ -19,12 +19,13 @@ use self::squares::{Squares, Wide, transform};
 use self::tiles::{Grid, Images, PATCH, POINTS, Spectrum, Strip, TILE};
 use self::transforms::{Input, OutputGradient, WeightGradient};
 use self::weights::{BAND, transformed_weights};
-use super::batch::{self, share, share_within};
+use super::batch::{share, share_within};
+use super::layouts;
 use super::planes::CHANNELS;
-use crate::Cpu;
 use crate::gemm::kernel::{self, Addend, Left, Panel, Registers, Starts, Target};
-use crate::gemm::{Matrix, blocks, even_size, rows_of};
+use crate::gemm::{Matrix, blocks, depth_block, even_size, rows_of};
 use crate::pool::{self, Shared};
+use crate::{Cpu, arrays};
 
 /// Tiles that pass through the products together.
 const GROUP_TILES: usize = 96;
@@ -123,7 +124,7 @@ fn bias_blocks(bias: Option<&View>, channels: usize) -> Result<Vec<Wide>> {
 unsafe fn multiply(point: usize, patches: &Spectrum, shape: [usize; 2], bands: &[Spectrum], products: &Spectrum) {
     let patches = Matrix::new(patches.at(point, 0, 0), shape, [patches.columns as isize, 1]);
     for (number, band) in bands.iter().enumerate() {
-        for depth in blocks(0..patches.columns, batch::depth_block::<f32>(patches.columns)) {
+        for depth in blocks(0..patches.columns, depth_block::<f32>(patches.columns)) {
             let left = rows_of(&patches.part(0..patches.rows, depth.clone()));
             // SAFETY: the caller makes the same promise.
             unsafe { product(&left, band, [point, depth.start], products, [0, number * BAND], depth.start > 0) };
@@ -202,7 +203,7 @@ pub(super) fn backward_weights(window: &[WindowAxis], input: &View, gradient: &V
 /// Stores the weights' gradient from the filled parts of its values at the points. Returns whether it is finite.
 fn restore_weights(sums: &[Spectrum], result: &View) -> Result<bool> {
     let (inputs, columns) = (result.shape()[1], sums[0].columns);
-    let padded = batch::allocate(DType::F32, batch::ordered(&[columns, inputs, 3, 3], &[1, 2, 3, 0])?)?;
+    let padded = arrays::allocate(DType::F32, layouts::ordered(&[columns, inputs, 3, 3], &[1, 2, 3, 0])?)?;
     let first = Shared::<f32>::at(padded.address()?);
     let finite = AtomicBool::new(true);
     share(inputs, sums.len() * columns * POINTS / 8, |rows| {
@@ -219,6 +220,6 @@ fn restore_weights(sums: &[Spectrum], result: &View) -> Result<bool> {
         }
         Ok(())
     })?;
-    Cpu.copy(&batch::narrow(&padded, 0, 0..result.shape()[0])?, result)?;
+    Cpu.copy(&arrays::narrow(&padded, 0, 0..result.shape()[0])?, result)?;
     Ok(finite.into_inner())
 }

@@ -6,10 +6,10 @@ use nd4j_core::{Result, View};
 
 use super::squares::{Squares, Wide, transform};
 use super::transforms::{Output, Transform};
+use crate::arrays;
 use crate::gemm::{Matrix, blocks, even_size};
 use crate::memory::Scratch;
 use crate::pool::Shared;
-use crate::spatial::batch;
 use crate::spatial::planes::CHANNELS;
 
 /// The side of a tile of the output, and of the patch of the input that it needs.
@@ -61,7 +61,7 @@ impl Spectrum {
         for point in 0..POINTS {
             // SAFETY: a point's rows are contiguous, and the caller vouches for them.
             unsafe {
-                batch::add(self.at(point, rows.start, 0), other.at(point, rows.start, 0), rows.len() * self.columns)
+                arrays::add(self.at(point, rows.start, 0), other.at(point, rows.start, 0), rows.len() * self.columns)
             };
         }
     }
@@ -123,7 +123,7 @@ pub(super) struct Images {
 impl Images {
     pub(super) fn of(view: &View) -> Result<Images> {
         let (image_stride, line_stride) = (view.strides()[0], view.strides()[2]);
-        Ok(Images { line: batch::matrix(view, 3, 1)?, height: view.shape()[2], image_stride, line_stride })
+        Ok(Images { line: arrays::matrix(view, 3, 1)?, height: view.shape()[2], image_stride, line_stride })
     }
 
     /// Part of a line of an image, and the pixels of `copy` as a matrix of the same shape.
