@@ -91,6 +91,16 @@ impl DType {
         if matches!(self, F16 | BF16) { F32 } else { self }
     }
 
+    /// The type of a real-valued result: this one if it is a float, else FLOAT.
+    pub fn floating(self) -> DType {
+        if self.is_float() { self } else { F32 }
+    }
+
+    /// The type for real-valued intermediate results: a float [`widened`](DType::widened), else DOUBLE.
+    pub fn widened_real(self) -> DType {
+        if self.is_float() { self.widened() } else { F64 }
+    }
+
     /// A type that can stand for both: floats beat integers, integers beat booleans, and then the wider wins.
     #[inline]
     pub fn promote(self, other: DType) -> DType {

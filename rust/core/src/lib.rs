@@ -1,5 +1,10 @@
-//! What every other crate shares: data types, layouts and views, the loop planner, scalar expressions, errors,
-//! and the [`Device`] trait that the CPU and CUDA implement.
+//! What every other crate shares.
+//!
+//! - Arrays: [`DType`], [`Layout`], [`View`], and the windows that slide over them.
+//! - Devices: the [`Device`] trait that the CPU and CUDA implement, its optional [`fast`] paths, and the scalar formulas
+//!   ([`expr`]) that it runs.
+//! - What all devices do alike: [`operands`] checks, [`Loops`] plans, [`unfolding`], and ND4J's [`RandomState`].
+//! - The process: [`Error`], memory that may run short ([`host`], [`reclaim`]), and the profiler's hook ([`watch`]).
 
 mod device;
 mod dtype;

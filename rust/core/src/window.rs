@@ -23,7 +23,7 @@ impl WindowAxis {
     }
 
     /// How many taps of the window at `position` fall inside an axis of `length` elements.
-    pub fn taps_inside(&self, position: usize, length: usize) -> usize {
+    pub(crate) fn taps_inside(&self, position: usize, length: usize) -> usize {
         let start = position.saturating_mul(self.stride);
         let taps_before = |edge: usize| edge.saturating_sub(start).div_ceil(self.dilation.max(1)).min(self.size);
         taps_before(self.padding.saturating_add(length)) - taps_before(self.padding)

@@ -67,7 +67,7 @@ impl<'a> Blend<'a> {
         if self.overwrites() {
             return write(self.output);
         }
-        let result = self.output.like(self.wide_type())?;
+        let result = self.output.like(self.output.dtype().widened_real())?;
         write(&result)?;
         self.assign(&result)
     }
@@ -113,9 +113,5 @@ impl<'a> Blend<'a> {
         let values = 2f64.powi(8 * dtype.size() as i32);
         let least = if dtype.is_unsigned() { 0.0 } else { -values / 2.0 };
         self.output.compute([&wide], |[value]| value.rint().clamp(least, least + values - 1.0))
-    }
-
-    fn wide_type(&self) -> DType {
-        if self.output.dtype().is_float() { self.output.dtype().widened() } else { DType::F64 }
     }
 }

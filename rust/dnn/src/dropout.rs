@@ -5,8 +5,8 @@ use std::sync::Arc;
 use nd4j_core::RandomState;
 use parking_lot::Mutex;
 
-use crate::memory::{Reserve, retyped};
 use crate::prelude::*;
+use crate::space::{Reserve, retyped};
 
 const STATE_WORDS: usize = 2;
 const STATE_BYTES: usize = STATE_WORDS * size_of::<i64>();

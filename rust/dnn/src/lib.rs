@@ -2,6 +2,9 @@
 //!
 //! Each call is an ordinary function under cuDNN's name for it, inside a `calls!` block. Its parameters' types check
 //! and decode its arguments, and the block makes its row of the [`table`]. Both Java faces come from that table.
+//!
+//! A family of calls has a file or a folder. They share `handles` (descriptors), `memory` (pointers), `space` (reserve
+//! spaces), `operand` (tensors), `blend` (alpha and beta) and `status`.
 #![forbid(unsafe_code)]
 
 #[macro_use]
@@ -25,6 +28,7 @@ mod pooling;
 mod rnn;
 mod runtime;
 mod softmax;
+mod space;
 mod spatial_transformer;
 mod status;
 mod tensor;
@@ -64,8 +68,9 @@ mod prelude {
     pub(crate) use crate::blend::{Blend, Scale};
     pub(crate) use crate::context::{Handle, MathType, NanPropagation};
     pub(crate) use crate::handles::{Descriptor, New, Slot};
-    pub(crate) use crate::memory::{Destination, Memory, Source, Space, SpaceSizeFirst};
+    pub(crate) use crate::memory::{Destination, Memory, Source};
     pub(crate) use crate::operand::{FilterInput, FilterOutput, Input, Output, check_alike, check_floats};
+    pub(crate) use crate::space::{Space, SpaceSizeFirst};
     pub(crate) use crate::status::unsupported;
     pub(crate) use crate::table::argument::{Bytes, Choice, Get, List, Out, positive};
     pub(crate) use crate::tensor::descriptor::TensorDescriptor;

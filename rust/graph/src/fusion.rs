@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use nd4j_core::expr::{Compute, Expr, Instruction, Program, Recorder, Register};
+use nd4j_core::expr::{Compute, Expr, Program, Recorder};
 use nd4j_core::{DType, Result};
 use nd4j_tensor::Tensor;
 use parking_lot::Mutex;
@@ -106,7 +106,7 @@ fn with_constants_inlined(step: Step, blocks: &[Block]) -> Result<Step> {
     let numbers: Vec<Option<f64>> = step.inputs.iter().map(number).collect::<Result<_>>()?;
     let recorder = Recorder::new(program.compute());
     let mut inputs = Inputs::new(&recorder);
-    let results = replay(&recorder, program, &mut |input| match numbers[input] {
+    let results = recorder.replay(program, program.results(), &mut |input| match numbers[input] {
         Some(number) => recorder.constant(number),
         None => inputs.read(&step.inputs[input]),
     });
@@ -131,11 +131,11 @@ fn join(producer: &Step, consumer: &Step, number: usize) -> Result<Option<Step>>
 
     let recorder = Recorder::new(second.compute());
     let mut inputs = Inputs::new(&recorder);
-    let results = replay(&recorder, &second, &mut |input| {
+    let results = recorder.replay(&second, second.results(), &mut |input| {
         if input != number {
             return inputs.read(&consumer.inputs[input]);
         }
-        let value = replay(&recorder, &first, &mut |input| inputs.read(&sources[input]))[0];
+        let value = recorder.replay(&first, first.results(), &mut |input| inputs.read(&sources[input]))[0];
         if stored.dtype == DType::Bool { value.ne(0.0) } else { value }
     });
     let program = recorder.finish(&results).clone();
@@ -193,34 +193,6 @@ impl<'a> Inputs<'a> {
         self.values.push(value);
         value
     }
-}
-
-/// Records again the instructions that the results of `program` need. `input` gives the value of each input.
-fn replay<'a>(recorder: &'a Recorder, program: &Program, input: &mut dyn FnMut(usize) -> Expr<'a>) -> Vec<Expr<'a>> {
-    let instructions = program.instructions();
-    let mut needed = vec![false; instructions.len()];
-    program.results().iter().for_each(|&result| needed[result as usize] = true);
-    for (position, instruction) in instructions.iter().enumerate().rev() {
-        if needed[position] {
-            instruction.arguments().iter().for_each(|&argument| needed[argument as usize] = true);
-        }
-    }
-    let mut values: Vec<Option<Expr>> = Vec::new();
-    let value = |values: &[Option<Expr<'a>>], register: Register| {
-        values[register as usize].expect("a needed instruction's arguments are needed")
-    };
-    for (instruction, needed) in instructions.iter().zip(needed) {
-        let at = |register| value(&values, register);
-        let recorded = needed.then(|| match *instruction {
-            Instruction::Input(number) => input(number as usize),
-            Instruction::Constant(constant) => recorder.constant(constant),
-            Instruction::Unary(function, [x]) => at(x).unary(function),
-            Instruction::Binary(function, [x, y]) => at(x).binary(function, at(y)),
-            Instruction::Ternary(function, [x, y, z]) => at(x).ternary(function, at(y), at(z)),
-        });
-        values.push(recorded);
-    }
-    program.results().iter().map(|&result| value(&values, result)).collect()
 }
 
 /// A profile keeps names for good, so each is made once for all plans.

@@ -1,4 +1,7 @@
 //! Algorithms that are sequential by nature, on slices.
+//!
+//! [`linalg`] has the decompositions and the BLAS kernels; [`ctc`], [`word2vec`], [`suppression`] and [`sparse`] the
+//! searches and updates; and [`npy`], [`codec`], [`shape_info`] and [`hash`] the formats that ND4J and NumPy lay down.
 
 pub mod codec;
 pub mod ctc;

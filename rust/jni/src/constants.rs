@@ -37,7 +37,7 @@ pub fn constant(gpu: &'static Cuda, bytes: &[u8], model: &View) -> Result<View> 
 }
 
 fn mirrored(gpu: &'static dyn Device, words: &[i64]) -> Result<View> {
-    let original = Tensor::from_slice(nd4j_cpu::device(), &[words.len()], words)?;
+    let original = Tensor::vector(nd4j_cpu::device(), words)?;
     let copy = Tensor::new(gpu, View::allocate_copy(gpu, &original)?);
     match *words {
         // A scalar may change with every step, as a learning rate does. This way it rides in a kernel's arguments.

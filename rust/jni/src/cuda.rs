@@ -2,14 +2,15 @@
 
 use std::slice;
 
+use jni::EnvUnowned;
 use jni::objects::{JClass, JLongArray, JString};
 use jni::sys::{jbyte, jint, jlong};
-use jni::{Env, EnvUnowned};
 use nd4j_core::{DType, Device, Error, Layout, Result, View};
 use nd4j_cuda::Cuda;
 use nd4j_tensor::Tensor;
 
-use crate::guard::{Failure, guard, guard_with_env};
+use crate::arrays::long_array;
+use crate::guard::{guard, guard_with_env};
 
 pub fn device(gpu: jint) -> Result<&'static Cuda> {
     nd4j_cuda::device(gpu as usize)
@@ -29,12 +30,6 @@ unsafe fn range(gpu: jint, address: jlong, bytes: jlong, grain: jlong) -> Result
     let layout = Layout::row_major(&[bytes as usize / dtype.size()])?;
     // SAFETY: the caller makes the same promise.
     Ok(Tensor::new(device(gpu)?, unsafe { View::borrowed(address as usize, bytes as usize, dtype, layout) }?))
-}
-
-pub fn long_array<'local>(env: &mut Env<'local>, values: &[jlong]) -> std::result::Result<JLongArray<'local>, Failure> {
-    let array = JLongArray::new(env, values.len())?;
-    array.set_region(env, 0, values)?;
-    Ok(array)
 }
 
 #[unsafe(no_mangle)]

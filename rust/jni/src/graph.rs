@@ -1,11 +1,12 @@
 //! The native methods of `RustGraphs`: recording a graph's calls, and running the plan.
 
+use jni::EnvUnowned;
 use jni::objects::{JClass, JIntArray};
 use jni::sys::{jboolean, jint, jlong};
-use jni::{Env, EnvUnowned};
 use nd4j_graph::{Generator, Origin, Plan, Recording};
 use nd4j_ops::Context;
 
+use crate::arrays::ints;
 use crate::frame::Frame;
 use crate::guard::{Failure, guard, guard_with_env};
 
@@ -26,12 +27,6 @@ fn origin(code: jint) -> Origin {
         1 => Origin::Input(number),
         _ => Origin::Constant(number),
     }
-}
-
-fn ints(env: &Env, array: &JIntArray) -> Result<Vec<jint>, Failure> {
-    let mut values = vec![0; array.len(env)?];
-    array.get_region(env, 0, &mut values)?;
-    Ok(values)
 }
 
 #[unsafe(no_mangle)]

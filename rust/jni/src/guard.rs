@@ -67,6 +67,12 @@ impl From<jni::errors::Error> for Failure {
     }
 }
 
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Failure::new(Exception::Io, error.to_string())
+    }
+}
+
 /// Runs the body of an export that needs no JNI call. On failure an exception is left pending, and the result is a
 /// default that Java never sees.
 #[inline]

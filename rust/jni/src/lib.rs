@@ -1,11 +1,15 @@
 //! The JNI exports: the native methods of the classes in `org.nd4j.nativeblas`, each behind the guard.
+//!
+//! Most modules hold the methods of one class. They stand on `guard`, on `frame`, which decodes an op's call, on
+//! `constants`, which keeps small inputs on a GPU, on `owner`, which asks the JVM for room, and on `arrays`.
 
+mod arrays;
 mod constants;
 mod cuda;
 mod dnn;
 mod frame;
 mod graph;
-pub mod guard;
+mod guard;
 mod memory;
 mod native_ops;
 mod npy;

@@ -12,9 +12,9 @@ use crate::owner;
 
 /// The address of a new block that Java has found to be within its limits, or 0 if collecting made no room for it.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_allocate(
+extern "system" fn Java_org_nd4j_nativeblas_RustMemory_allocate(
     mut env: EnvUnowned,
-    _class: JClass,
+    _: JClass,
     bytes: jlong,
     zeroed: jboolean,
 ) -> jlong {
@@ -30,17 +30,13 @@ pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_allocate(
 
 /// The bytes that have ever been taken from the system because no block of their size was kept.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_freshBytes(mut env: EnvUnowned, _class: JClass) -> jlong {
+extern "system" fn Java_org_nd4j_nativeblas_RustMemory_freshBytes(mut env: EnvUnowned, _: JClass) -> jlong {
     guard(&mut env, || Ok(nd4j_cpu::fresh_bytes() as jlong))
 }
 
 /// Gives blocks that are kept for reuse back to the system, until at most `bytes` are left.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_shrinkCache(
-    mut env: EnvUnowned,
-    _class: JClass,
-    bytes: jlong,
-) {
+extern "system" fn Java_org_nd4j_nativeblas_RustMemory_shrinkCache(mut env: EnvUnowned, _: JClass, bytes: jlong) {
     guard(&mut env, || {
         nd4j_cpu::shrink_cache(bytes.max(0) as usize);
         Ok(())
@@ -49,9 +45,9 @@ pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_shrinkCache(
 
 /// Names the class that has the limits and the collector.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_setOwner<'local>(
+extern "system" fn Java_org_nd4j_nativeblas_RustMemory_setOwner<'local>(
     mut env: EnvUnowned<'local>,
-    _class: JClass<'local>,
+    _: JClass<'local>,
     heap: JClass<'local>,
 ) {
     guard_with_env(&mut env, |env| Ok(owner::install(env, &heap)?))
@@ -60,9 +56,9 @@ pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_setOwner<'local>(
 /// # Safety
 /// `address` came from `allocate` with this size, and is not used again.
 #[unsafe(no_mangle)]
-pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_free(
+unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_free(
     mut env: EnvUnowned,
-    _class: JClass,
+    _: JClass,
     address: jlong,
     bytes: jlong,
 ) {
@@ -76,9 +72,9 @@ pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_free(
 /// # Safety
 /// The range is writable, and nothing else uses it during the call.
 #[unsafe(no_mangle)]
-pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_zero(
+unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_zero(
     mut env: EnvUnowned,
-    _class: JClass,
+    _: JClass,
     address: jlong,
     bytes: jlong,
 ) {
@@ -91,9 +87,9 @@ pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_zero(
 
 /// Maps a whole file for reading and writing. The handle is a boxed [`MmapRaw`].
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_map<'local>(
+extern "system" fn Java_org_nd4j_nativeblas_RustMemory_map<'local>(
     mut env: EnvUnowned<'local>,
-    _class: JClass<'local>,
+    _: JClass<'local>,
     path: JString<'local>,
 ) -> jlong {
     guard_with_env(&mut env, |env| {
@@ -107,9 +103,9 @@ pub extern "system" fn Java_org_nd4j_nativeblas_RustMemory_map<'local>(
 /// # Safety
 /// `mapping` came from `map`, and has not been unmapped.
 #[unsafe(no_mangle)]
-pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_mappedAddress(
+unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_mappedAddress(
     mut env: EnvUnowned,
-    _class: JClass,
+    _: JClass,
     mapping: jlong,
 ) -> jlong {
     // SAFETY: the handle is a live box.
@@ -119,11 +115,7 @@ pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_mappedAddress(
 /// # Safety
 /// `mapping` came from `map`, and neither it nor its memory is used again.
 #[unsafe(no_mangle)]
-pub unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_unmap(
-    mut env: EnvUnowned,
-    _class: JClass,
-    mapping: jlong,
-) {
+unsafe extern "system" fn Java_org_nd4j_nativeblas_RustMemory_unmap(mut env: EnvUnowned, _: JClass, mapping: jlong) {
     guard(&mut env, || {
         // SAFETY: the handle is a live box, which the caller gives up.
         drop(unsafe { Box::from_raw(mapping as *mut MmapRaw) });

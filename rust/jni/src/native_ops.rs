@@ -7,7 +7,8 @@ use nd4j_core::RandomState;
 use nd4j_cuda::Event;
 use nd4j_host::shape_info;
 
-use crate::cuda::{device, long_array};
+use crate::arrays::{long_array, longs};
+use crate::cuda::device;
 use crate::guard::{guard, guard_with_env};
 
 #[unsafe(no_mangle)]
@@ -17,9 +18,7 @@ extern "system" fn Java_org_nd4j_nativeblas_RustNativeOps_decodeShape<'local>(
     info: JLongArray,
 ) -> JLongArray<'local> {
     guard_with_env(&mut env, |env| {
-        let mut words = vec![0; info.len(env)?];
-        info.get_region(env, 0, &mut words)?;
-        let decoded = shape_info::decode(&words)?;
+        let decoded = shape_info::decode(&longs(env, &info)?)?;
         long_array(env, &[decoded.dtype.code(), decoded.extent as jlong])
     })
 }

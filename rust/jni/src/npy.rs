@@ -10,6 +10,7 @@ use jni::sys::{jboolean, jint, jlong};
 use nd4j_core::{DType, Result};
 use nd4j_host::npy::{self, Array, Stored};
 
+use crate::arrays::{long_array, longs};
 use crate::guard::{guard, guard_with_env};
 
 /// What a handle points to.
@@ -108,9 +109,7 @@ extern "system" fn Java_org_nd4j_nativeblas_RustNpy_describe<'local>(
         let array = unsafe { Source::at(source) }.array(index)?;
         let mut form = vec![array.dtype.code(), jlong::from(if array.column_major { b'f' } else { b'c' })];
         form.extend(array.shape.iter().map(|&length| length as jlong));
-        let result = JLongArray::new(env, form.len())?;
-        result.set_region(env, 0, &form)?;
-        Ok(result)
+        long_array(env, &form)
     })
 }
 
@@ -149,9 +148,7 @@ extern "system" fn Java_org_nd4j_nativeblas_RustNpy_header<'local>(
     shape: JLongArray,
 ) -> JByteArray<'local> {
     guard_with_env(&mut env, |env| {
-        let mut lengths = vec![0; shape.len(env)?];
-        shape.get_region(env, 0, &mut lengths)?;
-        let lengths: Vec<usize> = lengths.iter().map(|&length| length as usize).collect();
+        let lengths: Vec<usize> = longs(env, &shape)?.into_iter().map(|length| length as usize).collect();
         Ok(env.byte_array_from_slice(&npy::header(DType::from_code(dtype.into())?, &lengths)?)?)
     })
 }

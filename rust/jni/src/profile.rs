@@ -14,7 +14,8 @@ use nd4j_profile::log::{self, Log};
 use nd4j_profile::{Recording, calls, kokkos, regions};
 use parking_lot::Mutex;
 
-use crate::guard::{Exception, Failure, guard, guard_with_env};
+use crate::arrays::longs;
+use crate::guard::{Failure, guard, guard_with_env};
 
 static RECORDINGS: Numbered<Recording> = Numbered::new();
 static LOGS: Numbered<Log> = Numbered::new();
@@ -46,12 +47,6 @@ impl<T> Numbered<T> {
     }
 }
 
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Self {
-        Failure::new(Exception::Io, error.to_string())
-    }
-}
-
 /// The calling thread's name, unless it is no Java thread.
 pub fn java_thread_name() -> Option<String> {
     let name = JavaVM::singleton().and_then(|vm| {
@@ -71,11 +66,7 @@ extern "system" fn Java_org_nd4j_nativeblas_RustProfile_start(
     _: JClass,
     bytes_in_use: JLongArray,
 ) -> jlong {
-    guard_with_env(&mut env, |env| {
-        let mut bytes = vec![0; bytes_in_use.len(env)?];
-        bytes_in_use.get_region(env, 0, &mut bytes)?;
-        Ok(RECORDINGS.add(Recording::start(&bytes)))
-    })
+    guard_with_env(&mut env, |env| Ok(RECORDINGS.add(Recording::start(&longs(env, &bytes_in_use)?))))
 }
 
 #[unsafe(no_mangle)]

@@ -9,17 +9,13 @@ use crate::guard::{guard, guard_with_env};
 
 /// The most threads that one op uses.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_threads(mut env: EnvUnowned, _class: JClass) -> jint {
+extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_threads(mut env: EnvUnowned, _: JClass) -> jint {
     guard(&mut env, || Ok(nd4j_cpu::threads() as jint))
 }
 
 /// Sets the most threads that one op uses.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_setThreads(
-    mut env: EnvUnowned,
-    _class: JClass,
-    count: jint,
-) {
+extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_setThreads(mut env: EnvUnowned, _: JClass, count: jint) {
     guard(&mut env, || {
         nd4j_cpu::set_threads(count.max(1) as usize);
         Ok(())
@@ -28,9 +24,9 @@ pub extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_setThreads(
 
 /// The library's version and a GPU, or the CPU if `gpu` is negative.
 #[unsafe(no_mangle)]
-pub extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_describe<'local>(
+extern "system" fn Java_org_nd4j_nativeblas_RustRuntime_describe<'local>(
     mut env: EnvUnowned<'local>,
-    _class: JClass<'local>,
+    _: JClass<'local>,
     gpu: jint,
 ) -> JString<'local> {
     guard_with_env(&mut env, |env| {

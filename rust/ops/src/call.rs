@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use nd4j_core::{DType, Device, RandomState, Result, ensure, invalid};
+use nd4j_core::{DType, Device, Dims, Element, RandomState, Result, ensure, invalid};
 use nd4j_tensor::Tensor;
 
 use crate::arguments;
@@ -87,6 +87,26 @@ impl<'a> Call<'a> {
     /// An input that may be left out, or given as an empty array.
     pub(crate) fn optional_input(&self, position: usize) -> Option<&'a Tensor> {
         self.inputs.get(position).filter(|input| !input.is_empty())
+    }
+
+    /// An input that holds a shape, or another list of lengths.
+    pub(crate) fn lengths_input(&self, position: usize, name: &str) -> Result<Dims> {
+        arguments::lengths(&self.numeric_input(position, name)?.to_vec()?, name)
+    }
+
+    /// The number in an input of one element, or `default` if that is left out.
+    pub(crate) fn scalar_input_or<T: Element>(&self, position: usize, name: &str, default: T) -> Result<T> {
+        self.inputs.get(position).map_or(Ok(default), |scalar| scalar.item(name))
+    }
+
+    /// A number that callers give either as an input or, failing that, as an integer argument.
+    pub(crate) fn input_or_int(&self, input: usize, int: usize, name: &str) -> Result<i64> {
+        self.inputs.get(input).map_or_else(|| self.int(int, name), |scalar| scalar.item(name))
+    }
+
+    /// A number that callers give either as an input or, failing that, as a real argument.
+    pub(crate) fn input_or_real(&self, input: usize, real: usize, name: &str) -> Result<f64> {
+        self.inputs.get(input).map_or_else(|| self.real(real, name), |scalar| scalar.item(name))
     }
 
     #[inline]

@@ -3,6 +3,9 @@
 //! An op is a plain function that reads and checks the arguments of a [`Call`], then gives the call its plan: the
 //! outputs' types and shapes, and a closure that fills them. A shape query takes the first part, and execution both.
 //! A row in its family's `OPS` table registers it.
+//!
+//! Beside the families, `call` and `arguments` read a call, `plan` drives it, `registry` and `signature` find and
+//! describe ops, `refusal` words their errors, and `watched` shows them to a profiler.
 #![forbid(unsafe_code)]
 
 mod arguments;
@@ -17,10 +20,10 @@ mod codec;
 mod elementwise;
 mod image;
 mod indexing;
+mod inspection;
 mod internal;
 mod linalg;
 mod loss;
-mod misc;
 mod nlp;
 mod normalisation;
 mod numbered;

@@ -17,7 +17,7 @@ const FAMILIES: &[&[&[Op]]] = &[
     crate::internal::OPS,
     crate::linalg::OPS,
     crate::loss::OPS,
-    crate::misc::OPS,
+    crate::inspection::OPS,
     crate::nlp::OPS,
     crate::normalisation::OPS,
     crate::product::OPS,

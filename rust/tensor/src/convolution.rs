@@ -3,7 +3,7 @@
 //! They compute in FLOAT, or in DOUBLE if the result is DOUBLE. A device that declines gets unfolding and products.
 
 use nd4j_core::fast::Convolution;
-use nd4j_core::{DType, Dims, Reduction, Result};
+use nd4j_core::{DType, Reduction, Result};
 
 use crate::windows::for_each_chunk;
 use crate::{Tensor, gemm};
@@ -67,17 +67,12 @@ pub fn convolve_backward_weights(how: Convolution, input: &Tensor, gradient: &Te
 impl Tensor {
     /// Stores this tensor plus `bias`, which has one element for each index along `axis`, in `output`.
     pub fn add_along(&self, axis: usize, bias: &Tensor, output: &Tensor) -> Result {
-        output.compute([self, &bias.reshape(&self.only_axis(axis)?)?], |[x, bias]| x + bias)
+        output.compute([self, &bias.reshape(&self.shape_along(axis)?)?], |[x, bias]| x + bias)
     }
 
     /// The gradient of [`Tensor::add_along`] for its bias: the sum over all axes but `axis`.
     pub fn sum_across(&self, axis: usize, output: &Tensor) -> Result {
-        output.write_reshaped(&self.only_axis(axis)?, |output| self.reduce_into(Reduction::Sum, output))
-    }
-
-    fn only_axis(&self, axis: usize) -> Result<Dims> {
-        let length = self.length_of(axis)?;
-        Ok((0..self.rank()).map(|other| if other == axis { length } else { 1 }).collect())
+        output.write_reshaped(&self.shape_along(axis)?, |output| self.reduce_into(Reduction::Sum, output))
     }
 }
 

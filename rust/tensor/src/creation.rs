@@ -44,9 +44,7 @@ impl Tensor {
 
     /// Each element's index along `axis`, as a generated LONG tensor of this shape.
     pub fn coordinate(&self, axis: usize) -> Result<Tensor> {
-        let mut shape = nd4j_core::Dims::from_elem(1, self.rank());
-        shape[axis] = self.length_of(axis)?;
-        Tensor::counter(self.device(), &shape)?.broadcast_to(self.shape())
+        Tensor::counter(self.device(), &self.shape_along(axis)?)?.broadcast_to(self.shape())
     }
 
     /// A row-major tensor of this type and device, with unspecified contents.

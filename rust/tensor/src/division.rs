@@ -1,6 +1,6 @@
 //! Finding an integer division by zero before anything is written. A device finds it too, but only as it goes.
 
-use nd4j_core::expr::{Binary, Compute, Expr, Instruction, Program, Recorder, Register};
+use nd4j_core::expr::{Binary, Compute, Instruction, Program, Recorder, Register};
 use nd4j_core::{DType, Device, Dims, Error, Reduction, Result, Scalar, View, broadcast_shapes};
 
 use crate::Tensor;
@@ -35,42 +35,13 @@ fn is_ever_zero(device: &'static dyn Device, program: &Program, value: Register,
         _ => {}
     }
     let (recorder, mut needed) = (Recorder::new(program.compute()), Vec::new());
-    let is_zero = replay(program, value, &recorder, &mut |input| {
+    let divisor = recorder.replay(program, &[value], &mut |input| {
         needed.push(inputs[input]);
-        needed.len() - 1
-    })
-    .eq(0i64);
+        recorder.input(needed.len() - 1)
+    });
+    let is_zero = divisor[0].eq(0i64);
     let shape = needed.iter().try_fold(Dims::new(), |shape, input| broadcast_shapes(&shape, input.shape()))?;
     let found = Tensor::uninitialised(device, DType::I64, &[])?;
     device.reduce(Reduction::Max, &recorder.finish(&[is_zero]), &shape, &needed, &[&found])?;
     Ok(found.item::<i64>("the answer")? != 0)
-}
-
-/// Records again just the instructions that `value` needs. `renumber` gives each of their inputs its new number.
-fn replay<'a>(
-    program: &Program,
-    value: Register,
-    recorder: &'a Recorder,
-    renumber: &mut dyn FnMut(usize) -> usize,
-) -> Expr<'a> {
-    let instructions = &program.instructions()[..=value as usize];
-    let mut needed = vec![false; instructions.len()];
-    needed[value as usize] = true;
-    for (register, instruction) in instructions.iter().enumerate().rev() {
-        if needed[register] {
-            instruction.arguments().iter().for_each(|&argument| needed[argument as usize] = true);
-        }
-    }
-    let mut values = vec![recorder.constant(0i64); instructions.len()];
-    for (register, instruction) in instructions.iter().enumerate().filter(|(register, _)| needed[*register]) {
-        let at = |argument: Register| values[argument as usize];
-        values[register] = match *instruction {
-            Instruction::Input(input) => recorder.input(renumber(input as usize)),
-            Instruction::Constant(constant) => recorder.constant(constant),
-            Instruction::Unary(function, [x]) => at(x).unary(function),
-            Instruction::Binary(function, [x, y]) => at(x).binary(function, at(y)),
-            Instruction::Ternary(function, [x, y, z]) => at(x).ternary(function, at(y), at(z)),
-        };
-    }
-    values[value as usize]
 }

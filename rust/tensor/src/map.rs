@@ -53,6 +53,11 @@ pub fn map_as<const N: usize>(
     Ok(output)
 }
 
+/// Two lists of operands as one. Together they must have `N`.
+pub fn followed_by<'a, const N: usize>(first: &'a [Tensor], rest: &[&'a Tensor]) -> [&'a Tensor; N] {
+    std::array::from_fn(|position| first.get(position).unwrap_or_else(|| rest[position - first.len()]))
+}
+
 impl Tensor {
     /// Overwrites this tensor with a formula of `inputs`, which are broadcast to it.
     #[inline]

@@ -16,7 +16,7 @@ const TAP: usize = 2;
 pub fn pool(how: Pooling, window: &[WindowAxis], input: &Tensor, output: &Tensor) -> Result {
     Pooling::check(window, input, output)?;
     let exact = how == Pooling::Max && !input.dtype().is_float();
-    output.write_as(if exact { input.dtype() } else { compute_type(output) }, |output| {
+    output.write_as(if exact { input.dtype() } else { output.dtype().widened_real() }, |output| {
         let input = readable(input, output)?;
         if output.device().pool(how, window, &input, output)? {
             return Ok(());
@@ -46,7 +46,7 @@ pub fn pool_backward(
 ) -> Result {
     Pooling::check(window, input, gradient)?;
     result.expect_shape("the input's gradient", input.shape())?;
-    result.write_as(compute_type(result), |result| {
+    result.write_as(result.dtype().widened_real(), |result| {
         let (input, gradient) = (readable(input, result)?, readable(gradient, result)?);
         if result.device().pool_backward(how, window, &input, &gradient, result)? {
             return Ok(());
@@ -95,16 +95,12 @@ pub fn dilate(window: &[WindowAxis], input: &Tensor, weights: &Tensor, output: &
     Pooling::check(window, input, output)?;
     let mut shape = vec![input.shape()[1], window.iter().map(|axis| axis.size).product()];
     shape.resize(2 + window.len(), 1);
-    let (input, weights) = (input.cast(compute_type(output))?, weights.reshape(&shape)?);
+    let (input, weights) = (input.cast(output.dtype().widened_real())?, weights.reshape(&shape)?);
     for_each_chunk(window, &input, output, |chunk| {
         chunk.unfold(&input, f64::NEG_INFINITY)?;
         let output = chunk.of(output)?.insert_axis(TAP)?;
         reduce_into(Reduction::Max, [&output], [&taps(chunk, window)?, &weights], |[x, weight]| [x + weight])
     })
-}
-
-fn compute_type(result: &Tensor) -> DType {
-    if result.dtype().is_float() { result.dtype().widened() } else { DType::F64 }
 }
 
 /// The value that leaves the result unchanged.

@@ -1,11 +1,16 @@
 //! Reductions of a tensor, or of a formula of several.
 
 use nd4j_core::expr::{Expr, Program};
-use nd4j_core::{DType, Dims, Reduction, Result, View, ensure};
+use nd4j_core::{DType, Dims, Element, Reduction, Result, View, ensure};
 
 use crate::Tensor;
 use crate::division::check_divisors;
 use crate::map::{common_shape, recorder_for, with_copies};
+
+/// The axes of an array of rank `rank` that are not among `axes`, in order.
+pub fn other_axes(rank: usize, axes: &[usize]) -> Dims {
+    (0..rank).filter(|axis| !axes.contains(axis)).collect()
+}
 
 /// `shape` with each of `axes` set to 1.
 pub fn kept_shape(shape: &[usize], axes: &[usize]) -> Dims {
@@ -52,6 +57,16 @@ pub fn reduce<const N: usize>(
     Ok(output)
 }
 
+/// The sum of a formula over all elements, on the host.
+pub fn total<T: Element, const N: usize>(
+    inputs: [&Tensor; N],
+    formula: impl for<'a> FnOnce([Expr<'a>; N]) -> Expr<'a>,
+) -> Result<T> {
+    let sum = Tensor::uninitialised(inputs[0].device(), T::DTYPE, &[])?;
+    reduce_into(Reduction::Sum, [&sum], inputs, |values| [formula(values)])?;
+    sum.item("the sum")
+}
+
 impl Tensor {
     /// Reduces over `axes`, which stay with length 1. See [`reduce`].
     pub fn reduce(&self, how: Reduction, axes: &[usize]) -> Result<Tensor> {
@@ -67,7 +82,7 @@ impl Tensor {
     ///
     /// The variance is taken about the mean, in a second pass, so that a large offset costs no accuracy.
     pub fn moments(&self, axes: &[usize]) -> Result<(Tensor, Tensor)> {
-        let dtype = if self.dtype().is_float() { self.dtype().widened() } else { DType::F64 };
+        let dtype = self.dtype().widened_real();
         let mean = Tensor::uninitialised(self.device(), dtype, &kept_shape(self.shape(), axes))?;
         self.reduce_into(Reduction::Mean, &mean)?;
         let variance = reduce(Reduction::Mean, axes, [self, &mean], |[x, mean]| (x - mean).square())?;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 
-use nd4j_core::{Device, Result, View, bail};
+use nd4j_core::{Device, Dims, Result, View, bail};
 
 /// A [`View`] and the device that holds it. It dereferences to the view and its layout: `x.dtype()`, `x.shape()`.
 #[derive(Clone)]
@@ -43,6 +43,19 @@ impl Tensor {
             bail!("{name} must have shape {shape:?}, but has shape {:?}", self.shape());
         }
         Ok(self)
+    }
+
+    /// This shape with every axis but `axis` set to 1: that of a vector which is broadcast along the others.
+    pub fn shape_along(&self, axis: usize) -> Result<Dims> {
+        let mut shape = Dims::from_elem(1, self.rank());
+        let length = self.length_of(axis)?;
+        shape[axis] = length;
+        Ok(shape)
+    }
+
+    /// The number of elements that `axes` span. They must be in range.
+    pub fn size_along(&self, axes: &[usize]) -> usize {
+        axes.iter().map(|&axis| self.shape()[axis]).product()
     }
 
     /// This tensor, or a copy of it if it is generated or if writing `output` could change it.

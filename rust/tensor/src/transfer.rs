@@ -63,6 +63,11 @@ impl Tensor {
         Ok(tensor)
     }
 
+    /// A vector of host values.
+    pub fn vector<T: Element>(device: &'static dyn Device, values: &[T]) -> Result<Tensor> {
+        Tensor::from_slice(device, &[values.len()], values)
+    }
+
     /// Overwrites this tensor with host values, given in row-major order, and casts them.
     pub fn write<T: Element>(&self, values: &[T]) -> Result {
         ensure!(values.len() == self.len(), "{} values cannot fill shape {:?}", values.len(), self.shape());

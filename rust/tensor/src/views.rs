@@ -41,12 +41,17 @@ impl Tensor {
         if transposed { self.transpose() } else { Ok(self.clone()) }
     }
 
+    /// The view with all axes in reverse order.
+    pub fn reverse_axes(&self) -> Result<Tensor> {
+        self.permute(&(0..self.rank()).rev().collect::<Dims>())
+    }
+
     /// Reverses the axes if `model` is dense only in F order, so that row-major order is the order of its memory.
     pub fn in_memory_order_of(&self, model: &Tensor) -> Result<Tensor> {
         if model.is_row_major() || !model.is_column_major() {
             return Ok(self.clone());
         }
-        self.permute(&(0..self.rank()).rev().collect::<Dims>())
+        self.reverse_axes()
     }
 
     /// Moves axis `from` to position `to`, and keeps the others in order.

@@ -29,6 +29,46 @@ impl Recorder {
         self.record(Instruction::Constant(value.into()))
     }
 
+    /// An instruction of another program. `argument` gives what stands here for each of that program's values.
+    pub fn repeat<'a>(&'a self, instruction: Instruction, argument: impl Fn(Register) -> Expr<'a>) -> Expr<'a> {
+        match instruction {
+            Instruction::Input(_) | Instruction::Constant(_) => self.record(instruction),
+            Instruction::Unary(function, [x]) => argument(x).unary(function),
+            Instruction::Binary(function, [x, y]) => argument(x).binary(function, argument(y)),
+            Instruction::Ternary(function, [x, y, z]) => argument(x).ternary(function, argument(y), argument(z)),
+        }
+    }
+
+    /// The values `wanted` of another program, from just the instructions that they need. `input` gives what stands
+    /// here for each of its inputs.
+    pub fn replay<'a>(
+        &'a self,
+        program: &Program,
+        wanted: &[Register],
+        input: &mut dyn FnMut(usize) -> Expr<'a>,
+    ) -> Vec<Expr<'a>> {
+        let instructions = program.instructions();
+        let mut needed = vec![false; instructions.len()];
+        wanted.iter().for_each(|&register| needed[register as usize] = true);
+        for (position, instruction) in instructions.iter().enumerate().rev() {
+            if needed[position] {
+                instruction.arguments().iter().for_each(|&argument| needed[argument as usize] = true);
+            }
+        }
+        let value = |values: &[Option<Expr<'a>>], register: Register| {
+            values[register as usize].expect("a needed instruction's arguments are needed")
+        };
+        let mut values = Vec::new();
+        for (&instruction, needed) in instructions.iter().zip(needed) {
+            let recorded = needed.then(|| match instruction {
+                Instruction::Input(number) => input(number as usize),
+                other => self.repeat(other, |register| value(&values, register)),
+            });
+            values.push(recorded);
+        }
+        wanted.iter().map(|&register| value(&values, register)).collect()
+    }
+
     /// The program that computes `results`.
     #[inline]
     pub fn finish(&self, results: &[Expr<'_>]) -> Ref<'_, Program> {

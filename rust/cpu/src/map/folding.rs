@@ -35,13 +35,10 @@ pub(super) fn fold<T: Functions>(program: &Program, inputs: &[&View]) -> Option<
             (Instruction::Constant(number), _) => recorder.constant(number),
             (_, Some(value)) if T::DTYPE.is_float() => recorder.constant(Scalar::Real(value.to_f64())),
             (_, Some(value)) => recorder.constant(Scalar::Integer(value.to_i64())),
-            (Instruction::Input(input), None) => recorder.input(input as usize),
-            (Instruction::Unary(function, [x]), None) => of(x).unary(function),
-            (Instruction::Binary(function, [x, y]), None) => of(x).binary(function, of(y)),
-            (Instruction::Ternary(function, [x, y, z]), None) => match (function, known[x as usize]) {
-                (Ternary::Select, Some(condition)) => of(if condition != T::ZERO { y } else { z }),
-                _ => of(x).ternary(function, of(y), of(z)),
-            },
+            (Instruction::Ternary(Ternary::Select, [x, y, z]), None) if known[x as usize].is_some() => {
+                of(if known[x as usize] == Some(T::ZERO) { z } else { y })
+            }
+            (other, None) => recorder.repeat(other, of),
         };
         values.push(recorded);
         known.push(value);

@@ -4,9 +4,9 @@
 //! side by side. Any biases follow in the same order.
 
 use crate::dropout::Dropout;
-use crate::memory::Reserve;
 use crate::prelude::*;
 use crate::rnn::Part;
+use crate::space::Reserve;
 use crate::table::argument::spread;
 
 /// The bit of the mode that gives each beam keys and values of its own.

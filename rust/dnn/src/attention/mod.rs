@@ -10,9 +10,9 @@ use nd4j_tensor::network::{Softmax, softmax, softmax_backward};
 use self::descriptor::{Attention, KEYS, OUTPUT, QUERIES, VALUES};
 use self::sequences::SeqData;
 use crate::dropout::Mask;
-use crate::memory::Reserve;
 use crate::prelude::*;
 use crate::rnn::GradientMode;
+use crate::space::Reserve;
 
 /// The axis of the heads in `[batch, beam, head, time, features]`.
 const HEAD: usize = 2;

@@ -55,10 +55,7 @@ impl ConvolutionDescriptor {
 
 /// Fails unless `vector` has an element for each channel of `image`, and its rank.
 fn check_per_channel((name, vector): (&str, &Tensor), image: &Tensor) -> Result {
-    let mut shape = Dims::from_elem(1, image.rank());
-    let channels = image.length_of(1)?;
-    shape[1] = channels;
-    vector.expect_shape(name, &shape).map(drop)
+    vector.expect_shape(name, &image.shape_along(1)?).map(drop)
 }
 
 calls!(
@@ -178,7 +175,7 @@ calls!(
             return Ok(());
         }
         let (Some(bias), Some(reordered)) = (bias, reordered_bias) else { bail!("bias or reordered_bias is null") };
-        let dtype = if filter.dtype.is_float() { filter.dtype } else { DType::F32 };
+        let dtype = filter.dtype.floating();
         let shape = [filter.layout.length_of(0)?];
         reordered.dense(dtype, &shape)?.assign(&bias.dense(dtype, &shape)?)
     }

@@ -65,18 +65,17 @@ fn ungrouped(shape: &[usize], is_filter: bool, axes: usize) -> Dims {
     merged
 }
 
+/// Which operand of a convolution an operation computes. The discriminant is its position among the three.
+#[derive(Clone, Copy, PartialEq)]
+enum Computed {
+    Input,
+    Filter,
+    Output,
+}
+
 enum Work {
-    /// The position of the result among the input, the filter and the output tells which of the three passes it is.
-    Convolution {
-        convolution: Box<ConvolutionDescriptor>,
-        result: usize,
-        alpha: f64,
-        beta: f64,
-    },
-    Pointwise {
-        function: Pointwise,
-        alphas: [f64; 2],
-    },
+    Convolution { convolution: Box<ConvolutionDescriptor>, result: Computed, alpha: f64, beta: f64 },
+    Pointwise { function: Pointwise, alphas: [f64; 2] },
     Matmul,
     Reduction(Reducer),
     Statistics,
@@ -93,7 +92,7 @@ impl Operation {
         let edges = |attributes: &[i32]| -> Result<Vec<Edge>> {
             attributes.iter().map(|&attribute| Edge::of(node.node(attribute, Kind::Tensor)?)).collect()
         };
-        let convolving = |[alpha, beta, descriptor]: [i32; 3], operands: [i32; 3], result: usize| {
+        let convolving = |[alpha, beta, descriptor]: [i32; 3], operands: [i32; 3], result: Computed| {
             let (mut convolution, mut inputs) =
                 (convolution(node.node(descriptor, Kind::Convolution)?)?, edges(&operands)?);
             let [x, w, y] =
@@ -101,7 +100,7 @@ impl Operation {
             convolution.groups = x.get(1).zip(w.get(1)).map_or(1, |(all, each)| (all / each).max(1));
             convolution.checked_window(&x, &w, &y)?;
             let (alpha, beta, outputs) =
-                (node.real_or(alpha, 1.0), node.real_or(beta, 0.0), vec![inputs.remove(result)]);
+                (node.real_or(alpha, 1.0), node.real_or(beta, 0.0), vec![inputs.remove(result as usize)]);
             Ok(Operation {
                 work: Work::Convolution { convolution: convolution.into(), result, alpha, beta },
                 inputs,
@@ -113,16 +112,20 @@ impl Operation {
                 return convolving(
                     [FORWARD_ALPHA, FORWARD_BETA, FORWARD_CONVOLUTION],
                     [FORWARD_X, FORWARD_W, FORWARD_Y],
-                    2,
+                    Computed::Output,
                 );
             }
             Kind::BackwardDataOperation => {
                 let operands = [BWD_DATA_DX, BWD_DATA_W, BWD_DATA_DY];
-                return convolving([BWD_DATA_ALPHA, BWD_DATA_BETA, BWD_DATA_CONVOLUTION], operands, 0);
+                return convolving([BWD_DATA_ALPHA, BWD_DATA_BETA, BWD_DATA_CONVOLUTION], operands, Computed::Input);
             }
             Kind::BackwardFilterOperation => {
                 let operands = [BWD_FILTER_X, BWD_FILTER_DW, BWD_FILTER_DY];
-                return convolving([BWD_FILTER_ALPHA, BWD_FILTER_BETA, BWD_FILTER_CONVOLUTION], operands, 1);
+                return convolving(
+                    [BWD_FILTER_ALPHA, BWD_FILTER_BETA, BWD_FILTER_CONVOLUTION],
+                    operands,
+                    Computed::Filter,
+                );
             }
             Kind::PointwiseOperation => {
                 let function = Pointwise::of(node.node(POINTWISE_DESCRIPTOR, Kind::Pointwise)?)?;
@@ -175,13 +178,13 @@ impl Operation {
             Work::Convolution { ref convolution, result, alpha, beta } => {
                 let axes = convolution.strides.len();
                 let input = |k: usize, is_filter| inputs[k].reshape(&ungrouped(inputs[k].shape(), is_filter, axes));
-                let (first, second) = (input(0, result == 0)?, input(1, result == 2)?);
-                let merged = outputs[0].reshape(&ungrouped(outputs[0].shape(), result == 1, axes))?;
+                let (first, second) = (input(0, result == Computed::Input)?, input(1, result == Computed::Output)?);
+                let merged = outputs[0].reshape(&ungrouped(outputs[0].shape(), result == Computed::Filter, axes))?;
                 let blend = Blend { alpha, beta, output: &merged };
                 match result {
-                    0 => convolution.backward_data(&first, &second, blend),
-                    1 => convolution.backward_filter(&first, &second, blend),
-                    _ => convolution.forward(&first, &second, None, blend),
+                    Computed::Input => convolution.backward_data(&first, &second, blend),
+                    Computed::Filter => convolution.backward_filter(&first, &second, blend),
+                    Computed::Output => convolution.forward(&first, &second, None, blend),
                 }?;
                 // This does nothing unless merging the groups took a copy.
                 outputs[0].assign(&merged.reshape(outputs[0].shape())?)

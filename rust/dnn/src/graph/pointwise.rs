@@ -2,6 +2,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 
+use nd4j_tensor::activation::softplus;
 use nd4j_tensor::network::Activation;
 
 use super::attributes::{
@@ -62,7 +63,7 @@ impl Function {
                 }
             }
             Function::Gelu => x * normal_below(x),
-            Function::Softplus { beta } => Activation::Softplus.of(x * beta) / beta,
+            Function::Softplus { beta } => softplus(x * beta) / beta,
             Function::Swish { beta } => swish(x, beta),
         }
     }

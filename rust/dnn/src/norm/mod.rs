@@ -7,8 +7,9 @@ pub(crate) mod local;
 use nd4j_tensor::network::BatchNorm;
 
 use crate::activation::ActivationDescriptor;
-use crate::memory::{Reserve, Target};
+use crate::memory::Target;
 use crate::prelude::*;
+use crate::space::Reserve;
 use crate::tensor::descriptor::Format;
 
 choices!(

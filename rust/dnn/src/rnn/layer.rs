@@ -3,6 +3,7 @@
 //! An LSTM without a projection is the tensor crate's, with its fused steps. The other cells are composed here, from
 //! one product and one formula a step. A padded step passes the previous output and state on unchanged.
 
+use nd4j_tensor::followed_by;
 use nd4j_tensor::network::{
     Activation, CellInputs, Gates, GruCell, Lstm, LstmCell, LstmGradients, LstmTape, StepMask, step_rows,
 };
@@ -102,6 +103,13 @@ impl Layer<'_> {
         if self.rnn.cell == Cell::Gru { &self.extra } else { &self.tape.sums }
     }
 
+    /// A GRU's sums at one step: the input's for each gate, and then the previous output's.
+    fn gru_sums(&self, step: usize) -> Result<[Tensor; 6]> {
+        let [reset, update, candidate] = split(&self.tape.sums, step)?;
+        let [recurrent_reset, recurrent_update, recurrent_candidate] = split(&self.extra, step)?;
+        Ok([reset, update, candidate, recurrent_reset, recurrent_update, recurrent_candidate])
+    }
+
     fn full_mask(&self) -> Result<Tensor> {
         let sums = &self.tape.sums;
         self.mask.clone().map_or_else(|| Tensor::full(sums.device(), sums.dtype(), &[self.tape.steps(), 1, 1], 1.0), Ok)
@@ -144,8 +152,8 @@ impl Layer<'_> {
             return next.compute([&next, previous, mask], |[next, previous, mask]| mask.select(next, previous));
         }
         if self.rnn.cell == Cell::Gru {
-            let ([a, b, c], [d, e, f]) = (split(sums, step)?, split(&self.extra, step)?);
-            return next.compute([&a, &b, &c, &d, &e, &f, previous, mask], |[sums @ .., previous, mask]| {
+            let sums = self.gru_sums(step)?;
+            return next.compute(followed_by::<8>(&sums, &[previous, mask]), |[sums @ .., previous, mask]| {
                 mask.select(GruCell::new(sums).output(previous), previous)
             });
         }
@@ -204,28 +212,28 @@ impl Layer<'_> {
             [mask.select(above + later, 0.0), mask.select(0.0, later)]
         })?;
         if let Some(projection) = &self.weights.projection {
-            let [a, b, c, d] = split(sums, step)?;
+            let gates: [Tensor; 4] = split(sums, step)?;
             let (before, after, dunprojected) =
                 (states.select(0, step)?, states.select(0, step + 1)?, doutput.matmul(projection)?);
-            let operands = [&a, &b, &c, &d, &before, &after, &dunprojected, dstate, mask];
-            return map_into([&a, &b, &c, &d, dstate], operands, |[operands @ .., after, dhidden, dstate, mask]| {
-                let taken = [dhidden, mask.select(dstate, 0.0)];
-                let (dsums, dbefore) = self.lstm_cell().backward(cell_inputs(operands), after, taken);
-                [dsums.input, dsums.forget, dsums.candidate, dsums.output, mask.select(dbefore, dstate)]
-            });
-        }
-        if self.rnn.cell == Cell::Gru {
-            let ([a, b, c], [d, e, f]) = (split(sums, step)?, split(&self.extra, step)?);
-            let operands = [&a, &b, &c, &d, &e, &f, &hidden.select(0, step)?, doutput, dhidden];
+            let operands = followed_by::<9>(&gates, &[&before, &after, &dunprojected, dstate, mask]);
             return map_into(
-                [&a, &b, &c, &d, &e, &f, dhidden],
+                followed_by(&gates, &[dstate]),
                 operands,
-                |[sums @ .., previous, doutput, bypassing]| {
-                    let mut gradients = GruCell::new(sums).backward(previous, doutput);
-                    gradients[6] = gradients[6] + bypassing;
-                    gradients
+                |[operands @ .., after, dhidden, dstate, mask]| {
+                    let taken = [dhidden, mask.select(dstate, 0.0)];
+                    let (dsums, dbefore) = self.lstm_cell().backward(cell_inputs(operands), after, taken);
+                    [dsums.input, dsums.forget, dsums.candidate, dsums.output, mask.select(dbefore, dstate)]
                 },
             );
+        }
+        if self.rnn.cell == Cell::Gru {
+            let (sums, previous) = (self.gru_sums(step)?, hidden.select(0, step)?);
+            let operands = followed_by::<9>(&sums, &[&previous, doutput, dhidden]);
+            return map_into(followed_by(&sums, &[dhidden]), operands, |[sums @ .., previous, doutput, bypassing]| {
+                let mut gradients = GruCell::new(sums).backward(previous, doutput);
+                gradients[6] = gradients[6] + bypassing;
+                gradients
+            });
         }
         let sum = sums.select(0, step)?;
         sum.compute([&sum, &hidden.select(0, step + 1)?, doutput], |[sum, output, doutput]| {

@@ -9,8 +9,8 @@ use super::descriptor::{Cell, Rnn};
 use super::layer::{Layer, Weights};
 use super::sequences::{Batch, Sequences};
 use crate::dropout::{Dropout, Mask};
-use crate::memory::Reserve;
 use crate::prelude::*;
+use crate::space::Reserve;
 
 /// Something for the output and for the cell's state, `[pseudo-layers, batch, size]`. One left out is zero, or not
 /// wanted.

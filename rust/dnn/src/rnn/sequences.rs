@@ -89,7 +89,7 @@ impl Sequences {
         let rows =
             (0..self.lengths[0]).flat_map(|step| reaching(step).map(move |example| (step * batch + example) as i64));
         let rows = host::collected(rows)?;
-        Tensor::from_slice(device, &[rows.len()], &rows)
+        Tensor::vector(device, &rows)
     }
 
     /// The sequences that lie at a pointer.

@@ -1,8 +1,8 @@
 //! Reductions along the axes where the output has length 1.
 
 use super::arithmetic::check_broadcast;
-use crate::memory::retyped;
 use crate::prelude::*;
+use crate::space::retyped;
 
 choices!(
     pub(crate) enum Reducer {

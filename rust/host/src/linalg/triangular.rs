@@ -28,7 +28,7 @@ pub struct Triangle {
 impl Triangle {
     pub const LOWER: Triangle = Triangle { upper: false, unit: false };
     pub const UPPER: Triangle = Triangle { upper: true, unit: false };
-    pub const UNIT_LOWER: Triangle = Triangle { upper: false, unit: true };
+    pub(crate) const UNIT_LOWER: Triangle = Triangle { upper: false, unit: true };
 
     /// The same elements in the transposed matrix, if `transposed`.
     pub fn transposed_if(self, transposed: bool) -> Triangle {

@@ -15,7 +15,7 @@ use vectors::Vectors;
 use crate::Real;
 
 /// The sigmoid's table covers scores from minus this to this.
-const SCORE_LIMIT: f64 = 6.0;
+pub const SCORE_LIMIT: f64 = 6.0;
 
 /// The tables of a model.
 pub struct Model<Rows> {

@@ -2,6 +2,7 @@
 
 use nd4j_core::Combine;
 use nd4j_host::codec::{self, HEADER_LENGTH};
+use nd4j_tensor::total;
 
 use super::threshold;
 use crate::prelude::*;
@@ -20,9 +21,8 @@ fn encode(call: &Call) -> Result<Planned> {
     let room = match call.outputs.get(1).filter(|_| call.query.is_none()) {
         Some(message) => message.len().saturating_sub(HEADER_LENGTH),
         None => {
-            let reached = Tensor::uninitialised(call.device, DType::I64, &[])?;
-            reduce_into(Reduction::Sum, [&reached], [x], |[x]| [x.abs().ge(level)])?;
-            Some(limit.min(reached.item::<i64>("the count")? as usize)).filter(|&count| count >= 2).unwrap_or(0)
+            let reached: i64 = total([x], |[x]| x.abs().ge(level))?;
+            Some(limit.min(reached as usize)).filter(|&count| count >= 2).unwrap_or(0)
         }
     };
     call.plan_many_direct(&[Spec::like(x), Spec::new(DType::I32, &[HEADER_LENGTH + room])], |outputs| {
@@ -41,8 +41,8 @@ fn decode(call: &Call) -> Result<Planned> {
 
 fn add_message(x: &Tensor, message: &[i32], how: Combine, output: &Tensor) -> Result {
     let (positions, steps) = codec::decode_threshold(message, x.len())?;
-    let positions = Tensor::from_slice(x.device(), &[positions.len()], &positions)?;
-    let steps = Tensor::from_slice(x.device(), &[steps.len()], &steps)?;
+    let positions = Tensor::vector(x.device(), &positions)?;
+    let steps = Tensor::vector(x.device(), &steps)?;
     let ordered = x.in_memory_order_of(x)?;
     output.in_memory_order_of(x)?.write_reshaped(&[x.len()], |flat| {
         flat.reshape(ordered.shape())?.assign(&ordered)?;

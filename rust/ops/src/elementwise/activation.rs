@@ -1,197 +1,155 @@
-//! Activation functions and their derivatives, as formulas. Each derivative takes the function's input.
+//! The named activations, and their gradients.
 
-use std::f64::consts::FRAC_2_PI;
+use nd4j_tensor::activation::*;
 
-use nd4j_core::expr::Operand;
-
+use super::formula::{Binary, Unary, aligned, apply, combine, plan_unary};
+use super::gradient::sum_to;
 use crate::prelude::*;
 
-const SELU_SCALE: f64 = 1.050_700_987_355_480_5;
-const SELU_ALPHA: f64 = 1.673_263_242_354_377_2;
+const FORWARD: &str = "x -> y";
+const BACKWARD: &str = "x, gradient -> dx";
 
-/// `sigmoid(1.702 · x)` approximates the normal distribution function.
-const GELU_SLOPE: f64 = 1.702;
+const LEAKY_SLOPE: f64 = 0.01;
 
-/// A size past which every gate is 0 or 1 in every type. Capping there keeps infinities from meeting zeros.
-const SATURATION: f64 = 1e10;
+pub(super) const OPS: &[Op] = &[
+    op("sigmoid", FORWARD, |call| real(call, &|x| x.sigmoid())),
+    op("sigmoid_bp", BACKWARD, |call| chain(call, &sigmoid_derivative)),
+    op("hardsigmoid", FORWARD, |call| real(call, &hard_sigmoid)),
+    op("hardsigmoid_bp", BACKWARD, |call| chain(call, &hard_sigmoid_derivative)),
+    op("tanh", FORWARD, |call| real(call, &|x| x.tanh())),
+    op("tanh_bp", BACKWARD, |call| chain(call, &tanh_derivative)).also(&["TanhGrad"]),
+    op("hardtanh", FORWARD, |call| real(call, &hard_tanh)),
+    op("hardtanh_bp", BACKWARD, |call| chain(call, &hard_tanh_derivative)),
+    op("rationaltanh", FORWARD, |call| real(call, &rational_tanh)),
+    op("rationaltanh_bp", BACKWARD, |call| chain(call, &rational_tanh_derivative)),
+    op("rectifiedtanh", FORWARD, |call| real(call, &rectified_tanh)),
+    op("rectifiedtanh_bp", BACKWARD, |call| chain(call, &rectified_tanh_derivative)),
+    op("softplus", FORWARD, |call| real(call, &softplus)),
+    op("softplus_bp", BACKWARD, |call| chain(call, &|x| x.sigmoid())).also(&["SoftplusGrad"]),
+    op("softsign", FORWARD, |call| real(call, &softsign)),
+    op("softsign_bp", BACKWARD, |call| chain(call, &softsign_derivative)).also(&["SoftsignGrad"]),
+    op("selu", FORWARD, |call| real(call, &selu)),
+    op("selu_bp", BACKWARD, |call| chain(call, &selu_derivative)),
+    op("cube", FORWARD, |call| numeric(call, &cube)),
+    op("cube_bp", BACKWARD, |call| chain(call, &cube_derivative)),
+    op("elu", "x; t: alpha? -> y", |call| real(call, &|x| elu(x, call.real_or(0, 1.0)))),
+    op("elu_bp", "x, gradient; t: alpha? -> dx", |call| chain(call, &|x| elu_derivative(x, call.real_or(0, 1.0)))),
+    op("lrelu", "x; t: alpha? -> y", |call| real(call, &|x| leaky_relu(x, call.real_or(0, LEAKY_SLOPE)))),
+    op("lrelu_bp", "x, gradient; t: alpha? -> dx", leaky_relu_backward),
+    op("relu", "x; t: cutoff? -> y", |call| numeric(call, &|x| relu(x, cutoff(call)))),
+    op("relu_bp", "x, gradient; t: cutoff? -> dx", relu_backward).also(&["ReluGrad"]),
+    op("relu6", "x; t: cutoff? -> y", |call| numeric(call, &|x| relu6(x, cutoff(call)))),
+    op("relu6_bp", "x, gradient; t: cutoff? -> dx", relu6_backward),
+    op("thresholdedrelu", "x; t: cutoff? -> y", |call| numeric(call, &|x| thresholded_relu(x, cutoff(call)))),
+    op("thresholdedrelu_bp", "x, gradient; t: cutoff? -> dx", relu_backward),
+    op("crelu", FORWARD, concatenated_relu),
+    op("crelu_bp", BACKWARD, concatenated_relu_backward),
+    op("prelu", "x, alpha; i: shared_axes... -> y", parametric_relu),
+    op("prelu_bp", "x, alpha, gradient; i: shared_axes... -> dx, dalpha", parametric_relu_backward),
+];
 
-/// LeCun's `1.7159 · tanh(2x / 3)`, and the quartic term of the rational function that stands for `tanh` in it.
-const LECUN_SCALE: f64 = 1.7159;
-const LECUN_SLOPE: f64 = 2.0 / 3.0;
-const RATIONAL_QUARTIC: f64 = 1.41645;
-
-pub(crate) fn relu<'a>(x: Expr<'a>, cutoff: impl Operand<'a>) -> Expr<'a> {
-    x.max(cutoff)
+/// A function of floating-point values.
+pub(super) fn real(call: &Call, formula: &dyn Unary) -> Result<Planned> {
+    plan_unary(call, call.float_input(0, "x")?, formula)
 }
 
-pub(crate) fn relu6<'a>(x: Expr<'a>, cutoff: impl Operand<'a>) -> Expr<'a> {
-    x.clamp(cutoff, 6.0)
+/// A function of numbers of any type.
+pub(super) fn numeric(call: &Call, formula: &dyn Unary) -> Result<Planned> {
+    plan_unary(call, call.numeric_input(0, "x")?, formula)
 }
 
-/// `x` above the threshold, else 0.
-pub(crate) fn thresholded_relu<'a>(x: Expr<'a>, threshold: impl Operand<'a>) -> Expr<'a> {
-    x.le(threshold).select(0.0, x)
+/// A formula of `x` and the incoming gradient.
+fn backward(call: &Call, formula: &dyn Binary) -> Result<Planned> {
+    let x = call.numeric_input(0, "x")?;
+    let gradient = aligned(call.float_input(1, "gradient")?, x)?;
+    call.plan_direct(Spec::like(x).with_dtype(x.dtype().floating()), |dx| combine(dx, x, &gradient, formula))
 }
 
-/// The derivative of [`relu`] and of [`thresholded_relu`].
-pub(crate) fn step<'a>(x: Expr<'a>, cutoff: impl Operand<'a>) -> Expr<'a> {
-    x.gt(cutoff)
+fn chain(call: &Call, derivative: &dyn Unary) -> Result<Planned> {
+    backward(call, &|x, gradient| derivative(x) * gradient)
 }
 
-pub(crate) fn leaky_relu<'a>(x: Expr<'a>, alpha: impl Operand<'a>) -> Expr<'a> {
-    x.lt(0.0).select(x * alpha, x)
+fn cutoff(call: &Call) -> f64 {
+    call.real_or(0, 0.0)
 }
 
-pub(crate) fn leaky_relu_derivative<'a>(x: Expr<'a>, alpha: impl Operand<'a>) -> Expr<'a> {
-    x.lt(0.0).select(alpha, 1.0)
+fn relu_backward(call: &Call) -> Result<Planned> {
+    backward(call, &|x, gradient| step(x, cutoff(call)).select(gradient, 0.0))
 }
 
-pub(crate) fn elu<'a>(x: Expr<'a>, alpha: impl Operand<'a>) -> Expr<'a> {
-    x.lt(0.0).select(x.expm1() * alpha, x)
+fn relu6_backward(call: &Call) -> Result<Planned> {
+    backward(call, &|x, gradient| (step(x, cutoff(call)) * x.lt(6.0)).select(gradient, 0.0))
 }
 
-pub(crate) fn elu_derivative<'a>(x: Expr<'a>, alpha: impl Operand<'a>) -> Expr<'a> {
-    x.ge(0.0).select(1.0, x.exp() * alpha)
+fn leaky_relu_backward(call: &Call) -> Result<Planned> {
+    chain(call, &|x| leaky_relu_derivative(x, call.real_or(0, LEAKY_SLOPE)))
 }
 
-pub(crate) fn selu(x: Expr) -> Expr {
-    elu(x, SELU_ALPHA) * SELU_SCALE
+/// The shape of `x` with its last axis doubled.
+fn doubled_shape(x: &Tensor) -> Result<Dims> {
+    let mut shape = Dims::from_slice(x.shape());
+    *shape.last_mut().ok_or_else(|| invalid!("x must have at least one axis, but is a scalar"))? *= 2;
+    Ok(shape)
 }
 
-pub(crate) fn selu_derivative(x: Expr) -> Expr {
-    x.gt(0.0).select(SELU_SCALE, x.exp() * (SELU_ALPHA * SELU_SCALE))
+fn halves(doubled: &Tensor) -> Result<[Tensor; 2]> {
+    let last = doubled.rank() - 1;
+    let half = doubled.shape()[last] / 2;
+    Ok([doubled.narrow(last, 0, half)?, doubled.narrow(last, half, half)?])
 }
 
-pub(crate) fn sigmoid_derivative(x: Expr) -> Expr {
-    times_one_minus(x.sigmoid())
+/// `relu(x)`, then `relu(-x)`, along the last axis.
+fn concatenated_relu(call: &Call) -> Result<Planned> {
+    let x = call.float_input(0, "x")?;
+    call.plan(Spec::new(x.dtype(), &doubled_shape(x)?).ordered_like(x), |y| {
+        let [positive, negative] = halves(y)?;
+        apply(&positive, x, &|x| relu(x, 0.0))?;
+        apply(&negative, x, &|x| relu(-x, 0.0))
+    })
 }
 
-/// The sigmoid's derivative, from its output.
-pub(crate) fn times_one_minus(y: Expr) -> Expr {
-    y * (1.0 - y)
+fn concatenated_relu_backward(call: &Call) -> Result<Planned> {
+    let x = call.float_input(0, "x")?;
+    let gradient = &output_gradient(call.float_input(1, "gradient")?, &doubled_shape(x)?)?;
+    call.plan_direct(Spec::like(x), |dx| {
+        let [positive, negative] = halves(gradient)?;
+        dx.compute([x, &positive, &negative], |[x, positive, negative]| {
+            x.gt(0.0).select(positive, x.lt(0.0).select(-negative, 0.0))
+        })
+    })
 }
 
-pub(crate) fn hard_sigmoid(x: Expr) -> Expr {
-    x.mul_add(0.2, 0.5).clamp(0.0, 1.0)
+/// The slopes, shaped like one example with each shared axis set to 1. Axis 0 is the last, and -1 the one before it.
+fn slopes(call: &Call, x: &Tensor) -> Result<Tensor> {
+    let alpha = call.float_input(1, "alpha")?;
+    ensure!(x.rank() > 1, "x must have a batch axis and another, but has shape {:?}", x.shape());
+    let mut shape = Dims::from_slice(&x.shape()[1..]);
+    let last = shape.len() as i64;
+    for &shared in call.ints {
+        let axis = if shared <= 0 { shared + last } else { shared };
+        ensure!((1..=last).contains(&axis), "shared axis {shared} is out of range for shape {:?}", x.shape());
+        shape[axis as usize - 1] = 1;
+    }
+    let count: usize = shape.iter().product();
+    ensure!(alpha.len() == count, "alpha must have shape {shape:?}, but has shape {:?}", alpha.shape());
+    alpha.reshape(&shape)
 }
 
-pub(crate) fn hard_sigmoid_derivative(x: Expr) -> Expr {
-    x.abs().le(2.5) * 0.2
+/// A leaky ReLU whose slopes are learnt.
+fn parametric_relu(call: &Call) -> Result<Planned> {
+    let x = call.float_input(0, "x")?;
+    let alpha = slopes(call, x)?;
+    call.plan_direct(Spec::like(x), |y| combine(y, x, &alpha, &|x, alpha| leaky_relu(x, alpha)))
 }
 
-pub(crate) fn log_sigmoid(x: Expr) -> Expr {
-    x.min(0.0) - (-x.abs()).exp().log1p()
-}
-
-pub(crate) fn log_sigmoid_derivative(x: Expr) -> Expr {
-    (-x).sigmoid()
-}
-
-pub(crate) fn tanh_derivative(x: Expr) -> Expr {
-    1.0 - x.tanh().square()
-}
-
-pub(crate) fn hard_tanh(x: Expr) -> Expr {
-    x.clamp(-1.0, 1.0)
-}
-
-pub(crate) fn hard_tanh_derivative(x: Expr) -> Expr {
-    x.abs().le(1.0)
-}
-
-pub(crate) fn rectified_tanh(x: Expr) -> Expr {
-    x.tanh().max(0.0)
-}
-
-pub(crate) fn rectified_tanh_derivative(x: Expr) -> Expr {
-    x.le(0.0).select(0.0, tanh_derivative(x))
-}
-
-/// `p = a + a² + 1.41645 · a⁴`, for which `p / (1 + p)` is nearly `tanh(a)`.
-fn rational_polynomial(a: Expr) -> Expr {
-    let squared = a.square();
-    squared.mul_add(RATIONAL_QUARTIC, 1.0).mul_add(squared, a)
-}
-
-/// The size of the argument of `tanh`. It is capped where the function is flat, so that no power of it overflows.
-fn rational_argument(x: Expr) -> Expr {
-    (x.abs() * LECUN_SLOPE).min(1e8)
-}
-
-pub(crate) fn rational_tanh(x: Expr) -> Expr {
-    let polynomial = rational_polynomial(rational_argument(x));
-    x.sign() * LECUN_SCALE * polynomial / (polynomial + 1.0)
-}
-
-pub(crate) fn rational_tanh_derivative(x: Expr) -> Expr {
-    let a = rational_argument(x);
-    let slope = a.square().mul_add(4.0 * RATIONAL_QUARTIC, 2.0).mul_add(a, 1.0);
-    slope * (LECUN_SCALE * LECUN_SLOPE) / (rational_polynomial(a) + 1.0).square()
-}
-
-/// `log(1 + eˣ)`, whose derivative is the sigmoid.
-pub(crate) fn softplus(x: Expr) -> Expr {
-    x.max(0.0) + (-x.abs()).exp().log1p()
-}
-
-pub(crate) fn softsign(x: Expr) -> Expr {
-    let x = x.clamp(-SATURATION.powi(2), SATURATION.powi(2));
-    x / (x.abs() + 1.0)
-}
-
-pub(crate) fn softsign_derivative(x: Expr) -> Expr {
-    1.0 / (x.abs() + 1.0).square()
-}
-
-pub(crate) fn cube(x: Expr) -> Expr {
-    x.square() * x
-}
-
-pub(crate) fn cube_derivative(x: Expr) -> Expr {
-    x.square() * 3.0
-}
-
-/// `x · gate`, which tends to 0 where the gate closes.
-fn gated<'a>(x: Expr<'a>, gate: Expr<'a>) -> Expr<'a> {
-    x.max(-SATURATION) * gate
-}
-
-pub(crate) fn swish(x: Expr) -> Expr {
-    gated(x, x.sigmoid())
-}
-
-pub(crate) fn swish_derivative(x: Expr) -> Expr {
-    let gate = x.sigmoid();
-    x.clamp(-SATURATION, SATURATION).mul_add(times_one_minus(gate), gate)
-}
-
-pub(crate) fn mish(x: Expr) -> Expr {
-    gated(x, softplus(x).tanh())
-}
-
-pub(crate) fn mish_derivative(x: Expr) -> Expr {
-    let gate = softplus(x).tanh();
-    (x.clamp(-SATURATION, SATURATION) * x.sigmoid()).mul_add(1.0 - gate.square(), gate)
-}
-
-pub(crate) fn gelu(x: Expr) -> Expr {
-    gated(x, (x * GELU_SLOPE).sigmoid())
-}
-
-pub(crate) fn gelu_derivative(x: Expr) -> Expr {
-    swish_derivative(x * GELU_SLOPE)
-}
-
-/// ND4J cubes the coefficient together with `x`, unlike the GELU paper. Trained models depend on that curve.
-pub(crate) fn precise_gelu(x: Expr) -> Expr {
-    let argument = (x + cube(x * 0.044715)) * (2.0 * FRAC_2_PI.sqrt());
-    gated(x, argument.sigmoid())
-}
-
-/// The published derivative, with its coefficients cubed as in [`precise_gelu`]. It is within 1e-4 of that curve's.
-pub(crate) fn precise_gelu_derivative(x: Expr) -> Expr {
-    let x = x.clamp(-SATURATION, SATURATION);
-    let tanh = x.mul_add(0.797885, cube(x * 0.0356774)).tanh();
-    let slope = x.mul_add(0.398942, cube(x * 0.0535161));
-    slope.mul_add(1.0 - tanh.square(), tanh.mul_add(0.5, 0.5))
+fn parametric_relu_backward(call: &Call) -> Result<Planned> {
+    let x = call.float_input(0, "x")?;
+    let (alpha, gradient) = (slopes(call, x)?, aligned(call.float_input(2, "gradient")?, x)?);
+    call.plan_many(&[Spec::like(x), Spec::like(call.input(1, "alpha")?)], |outputs| {
+        outputs[0]
+            .compute([x, &alpha, &gradient], |[x, alpha, gradient]| leaky_relu_derivative(x, alpha) * gradient)?;
+        outputs[1].write_reshaped(alpha.shape(), |dalpha| {
+            sum_to(dalpha, [x, &gradient], |[x, gradient]| x.min(0.0) * gradient)
+        })
+    })
 }

@@ -51,7 +51,7 @@ fn assign(call: &Call) -> Result<Planned> {
 fn axpy(call: &Call) -> Result<Planned> {
     let x = call.float_input(0, "x")?;
     let y = call.float_input(1, "y")?.expect_shape("y", x.shape())?;
-    let a = call.inputs.get(2).map_or(Ok(call.real_or(0, 1.0)), |a| a.item("a"))?;
+    let a = call.scalar_input_or(2, "a", call.real_or(0, 1.0))?;
     plan_binary(call, x, y, &|x, y| x.mul_add(a, y))
 }
 

@@ -2,7 +2,7 @@
 
 use nd4j_tensor::kept_shape;
 
-use super::formula::{apply, combine, input_or_real, plan_unary};
+use super::formula::{apply, combine, plan_unary};
 use crate::prelude::*;
 use crate::reduction::distance::dot;
 use crate::reduction::statistic::norm2;
@@ -46,7 +46,7 @@ enum Norm {
 
 /// The Euclidean norms of `x` over the call's axes, and the greatest one that is left as it is.
 fn norms_and_limit(call: &Call, x: &Tensor, kind: Norm, limit_input: usize) -> Result<(Tensor, f64)> {
-    let limit = input_or_real(call, limit_input, 0, "limit")?;
+    let limit = call.input_or_real(limit_input, 0, "limit")?;
     let shape = kept_shape(x.shape(), &axes(call.ints, x.rank())?);
     let norms = Tensor::uninitialised(call.device, x.dtype().widened(), &shape)?;
     norm2(x, &norms)?;

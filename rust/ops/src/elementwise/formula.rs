@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use half::{bf16, f16};
 use nd4j_core::{broadcast_shapes, element_count};
+use nd4j_tensor::total;
 
 use crate::prelude::*;
 
@@ -120,28 +121,13 @@ pub(crate) fn single_real(tensor: &Tensor) -> Result<Option<f64>> {
     })
 }
 
-/// The type of a real-valued function of `dtype`.
-pub(crate) fn floating(dtype: DType) -> DType {
-    if dtype.is_float() { dtype } else { DType::F32 }
-}
-
 /// Fails unless the test holds for every element. The message is `rule`, and the first value that breaks it.
 pub(crate) fn require_each(x: &Tensor, rule: &str, test: &dyn Unary) -> Result {
     let axes: Dims = (0..x.rank()).collect();
-    let failures = Tensor::uninitialised(x.device(), DType::I64, &[])?;
-    reduce_into(Reduction::Sum, [&failures], [x], |[x]| [!test(x)])?;
-    if failures.item::<i64>("the count")? == 0 {
+    if total::<i64, _>([x], |[x]| !test(x))? == 0 {
         return Ok(());
     }
     let position = reduce(Reduction::ArgMin, &axes, [x], |[x]| test(x))?.item::<i64>("the position")?;
     let value: f64 = x.reshape(&[x.len()])?.select(0, position as usize)?.item("the value")?;
     bail!("{rule}, but element {position} is {value}")
-}
-
-/// A number that callers give as a scalar input or, if there is none at `input`, as a real argument.
-pub(crate) fn input_or_real(call: &Call, input: usize, real: usize, name: &str) -> Result<f64> {
-    match call.inputs.get(input) {
-        Some(scalar) => scalar.item(name),
-        None => call.real(real, name),
-    }
 }

@@ -3,7 +3,6 @@
 use nd4j_core::broadcast_shapes;
 
 use super::arithmetic::power_derivative;
-use super::formula::floating;
 use crate::prelude::*;
 
 const SIGNATURE: &str = "x, y, gradient -> dx, dy";
@@ -84,7 +83,7 @@ fn plan_gradients(call: &Call, write: Write) -> Result<Planned> {
     let (x, y) = (call.numeric_input(0, "x")?, call.numeric_input(1, "y")?);
     let gradient = call.numeric_input(2, "gradient")?;
     let shape = broadcast_shapes(&broadcast_shapes(x.shape(), y.shape())?, gradient.shape())?;
-    let specs = [x, y].map(|operand| Spec::like(operand).with_dtype(floating(operand.dtype())));
+    let specs = [x, y].map(|operand| Spec::like(operand).with_dtype(operand.dtype().floating()));
     call.plan_many(&specs, |outputs| {
         let gradient = gradient.broadcast_to(&shape)?;
         outputs.iter().enumerate().try_for_each(|(operand, output)| write(operand, [x, y], &gradient, output))

@@ -1,7 +1,6 @@
 //! Arithmetic, comparisons, activations and other element-wise ops.
 
-pub(crate) mod activation;
-mod activation_ops;
+mod activation;
 pub(crate) mod arithmetic;
 pub(crate) mod bitwise;
 mod clip;
@@ -16,7 +15,7 @@ pub(crate) mod special;
 use crate::prelude::*;
 
 pub(crate) const OPS: &[&[Op]] = &[
-    activation_ops::OPS,
+    activation::OPS,
     arithmetic::OPS,
     bitwise::OPS,
     clip::OPS,

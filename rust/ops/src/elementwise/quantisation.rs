@@ -1,6 +1,6 @@
 //! Rounding reals to the values that a few bits could hold, to train a model that will be quantised.
 
-use super::formula::{input_or_real, require_each};
+use super::formula::require_each;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -13,7 +13,7 @@ pub(super) const OPS: &[Op] = &[
 fn one_range(call: &Call) -> Result<Planned> {
     let x = call.float_input(0, "x")?;
     let bound = |position: usize, name| {
-        let value = input_or_real(call, position + 1, position, name)?;
+        let value = call.input_or_real(position + 1, position, name)?;
         Tensor::full(call.device, x.dtype(), &[], value)
     };
     quantise(call, x, &bound(0, "min")?, &bound(1, "max")?)

@@ -2,7 +2,7 @@
 
 use nd4j_core::expr::Ternary;
 
-use super::activation_ops::{numeric, real};
+use super::activation::{numeric, real};
 use super::formula::{plan_binary, require_each};
 use crate::prelude::*;
 

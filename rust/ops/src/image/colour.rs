@@ -45,7 +45,7 @@ fn to_grey(call: &Call) -> Result<Planned> {
 
 /// Turns the hue of an RGB image by `delta`, between -1 and 1.
 fn adjust_hue(call: &Call) -> Result<Planned> {
-    let delta = amount(call, "delta")?;
+    let delta = call.input_or_real(1, 0, "delta")?;
     ensure!((-1.0..=1.0).contains(&delta), "delta must be between -1 and 1, but is {delta}");
     plan_pixels(call, call.numeric_input(0, "image")?, |pixel| {
         let [hue, saturation, value] = to_hsv(pixel);
@@ -55,7 +55,7 @@ fn adjust_hue(call: &Call) -> Result<Planned> {
 
 /// Multiplies the saturation of an RGB image by `factor`, keeping it between 0 and 1.
 fn adjust_saturation(call: &Call) -> Result<Planned> {
-    let factor = amount(call, "factor")?;
+    let factor = call.input_or_real(1, 0, "factor")?;
     plan_pixels(call, call.numeric_input(0, "image")?, |pixel| {
         let [hue, saturation, value] = to_hsv(pixel);
         to_rgb([hue, (saturation * factor).clamp(0.0, 1.0), value])
@@ -64,7 +64,7 @@ fn adjust_saturation(call: &Call) -> Result<Planned> {
 
 /// Multiplies by `factor` each element's distance from the mean of its channel in its image.
 fn adjust_contrast(call: &Call) -> Result<Planned> {
-    let (image, factor) = (call.numeric_input(0, "image")?, amount(call, "factor")?);
+    let (image, factor) = (call.numeric_input(0, "image")?, call.input_or_real(1, 0, "factor")?);
     let rank = image.rank();
     ensure!(rank >= 3 || image.is_empty(), "image must have at least rank 3, but has shape {:?}", image.shape());
     call.plan_direct(Spec::like(image), |adjusted| {
@@ -112,11 +112,7 @@ fn channel_axis(call: &Call, image: &Tensor) -> Result<usize> {
     Ok(axis)
 }
 
-fn amount(call: &Call, name: &str) -> Result<f64> {
-    call.inputs.get(1).map_or_else(|| call.real(0, name), |input| input.item(name))
-}
-
 /// The image in a type whose formulas compute with fractions.
 fn real(image: &Tensor) -> Result<Tensor> {
-    image.cast(if image.dtype().is_float() { image.dtype() } else { DType::F32 })
+    image.cast(image.dtype().floating())
 }

@@ -47,8 +47,8 @@ pub(super) fn resample(method: Method, images: &Tensor, new_width: usize, output
 }
 
 fn pick(source: &Tensor, rows: &[i64], columns: &[i64], output: &Tensor) -> Result {
-    let rows = Tensor::from_slice(source.device(), &[rows.len()], rows)?;
-    let columns = Tensor::from_slice(source.device(), &[columns.len()], columns)?;
+    let rows = Tensor::vector(source.device(), rows)?;
+    let columns = Tensor::vector(source.device(), columns)?;
     // Picking within rows costs more than picking rows, so it is done where there are fewer.
     if rows.len() <= source.shape()[1] {
         source.take(&rows, 1)?.take_into(&columns, 2, output)

@@ -36,17 +36,17 @@ const KEYS_COEFFICIENT: f64 = -0.5;
 /// Floating-point images keep their type, and others become FLOAT.
 fn bilinear(call: &Call) -> Result<Planned> {
     let dtype = call.input(0, "image")?.dtype();
-    let method = Method::Linear(flagged_grid(call, call.bool_or(1, false))?);
-    plan_resize(call, method, if dtype.is_float() { dtype } else { DType::F32 }, false)
+    let method = Method::Linear(flagged_grid(call, is_half_pixel(call))?);
+    plan_resize(call, method, dtype.floating(), false)
 }
 
 fn nearest(call: &Call) -> Result<Planned> {
-    let method = nearest_on(flagged_grid(call, call.bool_or(1, false))?);
+    let method = nearest_on(flagged_grid(call, is_half_pixel(call))?);
     plan_resize(call, method, call.input(0, "image")?.dtype(), false)
 }
 
 fn bicubic(call: &Call) -> Result<Planned> {
-    plan_resize(call, cubic_on(flagged_grid(call, call.bool_or(1, false))?), DType::F32, false)
+    plan_resize(call, cubic_on(flagged_grid(call, is_half_pixel(call))?), DType::F32, false)
 }
 
 fn area(call: &Call) -> Result<Planned> {
@@ -62,7 +62,8 @@ fn resize_images(call: &Call) -> Result<Planned> {
         _ => call.int_or(2, 0),
     };
     let method = choose("method", code, [Method::Linear(grid), nearest_on(grid), cubic_on(grid), Method::Area(grid)])?;
-    plan_resize(call, method, DType::F32, call.bool_or(1, false))
+    let keep_aspect = call.bool_or(1, false);
+    plan_resize(call, method, DType::F32, keep_aspect)
 }
 
 /// `method`, `grid` and `rounding` are the codes of ND4J's `ImageResizeMethod`, `CoordinateTransformationMode` and
@@ -98,11 +99,17 @@ fn image_resize(call: &Call) -> Result<Planned> {
         matches!(method, Method::Nearest(..) | Method::Cubic { .. }) || (grid == Grid::HalfPixel && exclude_outside),
         "method {code} needs the half-pixel grid and exclude_outside"
     );
-    plan_resize(call, method, if code == NEAREST { image.dtype() } else { DType::F32 }, call.bool_or(0, false))
+    let keep_aspect = call.bool_or(0, false);
+    plan_resize(call, method, if code == NEAREST { image.dtype() } else { DType::F32 }, keep_aspect)
+}
+
+fn is_half_pixel(call: &Call) -> bool {
+    call.bool_or(1, false)
 }
 
 fn flagged_grid(call: &Call, half_pixel: bool) -> Result<Grid> {
-    match (call.bool_or(0, false), half_pixel) {
+    let align_corners = call.bool_or(0, false);
+    match (align_corners, half_pixel) {
         (false, false) => Ok(Grid::Asymmetric),
         (true, false) => Ok(Grid::AlignedCorners),
         (false, true) => Ok(Grid::HalfPixel),

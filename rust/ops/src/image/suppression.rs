@@ -54,7 +54,7 @@ fn of_overlaps(call: &Call) -> Result<Planned> {
 }
 
 fn plan_selection(call: &Call, scores: &[f64], ties: Ties, overlap: impl Fn(usize, usize) -> f64) -> Result<Planned> {
-    let limit = length(call.inputs.get(2).map_or_else(|| call.int(0, "limit"), |limit| limit.item("limit"))?, "limit")?;
+    let limit = length(call.input_or_int(2, 0, "limit")?, "limit")?;
     let (most_overlap, least_score) =
         (overlap_threshold(call)?, threshold(call, 1, "score_threshold", f64::NEG_INFINITY)?);
     // In FLOAT, a score of 0.3f equals a threshold of 0.3.
@@ -79,5 +79,5 @@ fn overlap_threshold(call: &Call) -> Result<f64> {
 
 /// The first or second threshold, from the inputs or else the real arguments.
 fn threshold(call: &Call, which: usize, name: &str, default: f64) -> Result<f64> {
-    call.inputs.get(3 + which).map_or(Ok(call.real_or(which, default)), |input| input.item(name))
+    call.scalar_input_or(3 + which, name, call.real_or(which, default))
 }

@@ -21,13 +21,13 @@ pub(super) fn plan_taken(call: &Call, x: &Tensor, indices: &Tensor, along: usize
 /// A single index among the integer arguments counts as a scalar. Indices are checked whatever `check_indices` says.
 fn gather(call: &Call) -> Result<Planned> {
     let x = call.input(0, "x")?;
-    let along = call.inputs.get(2).map_or(Ok(call.int_or(0, 0)), |axis| axis.item("axis"))?;
+    let along = call.scalar_input_or(2, "axis", call.int_or(0, 0))?;
     let along = axis(along, x.rank())?;
     match call.ints_from(1) {
         _ if call.inputs.len() > 1 => plan_taken(call, x, call.numeric_input(1, "indices")?, along),
         [] => bail!("indices are missing: give them as input 1, or as integer arguments after the axis"),
         index @ [_] => plan_taken(call, x, &Tensor::from_slice(call.device, &[], index)?, along),
-        indices => plan_taken(call, x, &Tensor::from_slice(call.device, &[indices.len()], indices)?, along),
+        indices => plan_taken(call, x, &Tensor::vector(call.device, indices)?, along),
     }
 }
 

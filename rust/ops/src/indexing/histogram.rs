@@ -1,8 +1,9 @@
 //! Counting how often values occur.
 
 use super::indices::{checked, length_needed, tally_into};
+use crate::arguments::numeric;
 use crate::prelude::*;
-use crate::shape::copying::{flat, numeric, with_shaped_outputs};
+use crate::shape::copying::{flat, with_shaped_outputs};
 
 pub(super) const OPS: &[Op] = &[
     op(
@@ -101,7 +102,7 @@ fn histogram_fixed_width(call: &Call) -> Result<Planned> {
         [low, high] if low < high => (rounded_like(x, low), rounded_like(x, high)),
         _ => bail!("range must be two ascending numbers, but is {range:?}"),
     };
-    let bins = call.inputs.get(2).map_or(Ok(call.int_or(0, 100)), |bins| bins.item("bins"))?;
+    let bins = call.scalar_input_or(2, "bins", call.int_or(0, 100))?;
     ensure!(bins > 0, "bins must be positive, but is {bins}");
     call.plan(Spec::new(DType::I64, &[bins as usize]), |counts| {
         let width = rounded_like(x, (high - low) / bins as f64);

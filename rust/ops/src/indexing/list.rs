@@ -42,13 +42,13 @@ fn list<'a>(call: &Call<'a>) -> Result<(&'a Tensor, usize)> {
 
 /// The index that is the input at `position`, or else the integer argument.
 fn index(call: &Call, position: usize) -> Result<Tensor> {
-    let index = call.inputs.get(position).map_or_else(|| call.int(0, "index"), |index| index.item("index"))?;
+    let index = call.input_or_int(position, 0, "index")?;
     Tensor::from_slice(call.device, &[], &[index])
 }
 
 /// A list of `size` elements (none by default) that hold zeros, FLOAT by default, and its size as INT.
 fn create(call: &Call) -> Result<Planned> {
-    let size = length(call.inputs.first().map_or(Ok(call.int_or(0, 0)), |size| size.item("size"))?, "size")?;
+    let size = length(call.scalar_input_or(0, "size", call.int_or(0, 0))?, "size")?;
     let element = call.inputs.get(1).map_or(Ok(vec![0]), Tensor::to_vec)?;
     let list = Spec::new(call.dtype_or(0, DType::F32), &with_rows(size, &lengths(&element, "element_shape")?));
     call.plan_many(&[list, Spec::new(DType::I32, &[])], |outputs| {
@@ -71,7 +71,7 @@ fn unstack(call: &Call) -> Result<Planned> {
 fn split(call: &Call) -> Result<Planned> {
     let first = usize::from(call.inputs.len() > 2);
     let x = call.input(first, "x")?;
-    let sizes = lengths(&call.numeric_input(first + 1, "sizes")?.to_vec()?, "sizes")?;
+    let sizes = call.lengths_input(first + 1, "sizes")?;
     let (rows, size) = (x.length_of(0)?, sizes.first().copied().unwrap_or(0));
     let fits = sizes.iter().all(|&other| other == size) && size.checked_mul(sizes.len()) == Some(rows);
     ensure!(fits, "sizes must be equal and add up to the {rows} rows of x, but are {sizes:?}");
@@ -92,7 +92,7 @@ fn read(call: &Call) -> Result<Planned> {
 /// The elements at `indices`, stacked.
 fn pick(call: &Call) -> Result<Planned> {
     let indices = call.input_or_ints(1, 0)?;
-    plan_taken(call, list(call)?.0, &Tensor::from_slice(call.device, &[indices.len()], &indices)?, 0)
+    plan_taken(call, list(call)?.0, &Tensor::vector(call.device, &indices)?, 0)
 }
 
 /// Plans the list with the rows of `elements` at `indices`. It grows to hold them, with zeros in any gap.
@@ -125,7 +125,7 @@ fn scatter(call: &Call) -> Result<Planned> {
 /// The list without the element at `index`. A negative one counts from the end, and the default is the last.
 fn delete(call: &Call) -> Result<Planned> {
     let (list, size) = list(call)?;
-    let index = call.inputs.get(1).map_or(Ok(-1), |index| index.item("index"))?;
+    let index = call.scalar_input_or(1, "index", -1)?;
     ensure!((-(size as i64)..size as i64).contains(&index), "index {index} is out of range for a list of {size}");
     let before = index.rem_euclid(size as i64) as usize;
     let after = size - 1 - before;

@@ -1,6 +1,7 @@
 //! Picking elements by a condition.
 
 use nd4j_core::{Combine, ScanOrder, Scanned};
+use nd4j_tensor::total;
 
 use crate::elementwise::condition::Condition;
 use crate::prelude::*;
@@ -17,9 +18,7 @@ const EQUALITY_MARGIN: f64 = 1e-5;
 
 /// The number of elements of `mask` that are not zero.
 pub(crate) fn count_true(mask: &Tensor) -> Result<usize> {
-    let count = Tensor::uninitialised(mask.device(), DType::I64, &[])?;
-    reduce_into(Reduction::Sum, [&count], [mask], |[mask]| [mask.ne(0)])?;
-    Ok(count.item::<i64>("count")? as usize)
+    Ok(total::<i64, _>([mask], |[mask]| mask.ne(0))? as usize)
 }
 
 /// For each element of `mask`, in row-major order, how many before it are not zero.

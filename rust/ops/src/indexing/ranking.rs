@@ -81,7 +81,8 @@ fn nth_element(call: &Call) -> Result<Planned> {
     let n: i64 = call.numeric_input(1, "n")?.item("n")?;
     ensure!((0..x.shape()[last] as i64).contains(&n), "n is {n}, but the last axis has length {}", x.shape()[last]);
     let spec = Spec::new(x.dtype(), &x.shape()[..last]).ordered_like(x);
-    call.plan_direct(spec, |y| select_sorted(x, n as usize, call.int_or(0, 0) != 0, y))
+    let descending = call.int_or(0, 0) != 0;
+    call.plan_direct(spec, |y| select_sorted(x, n as usize, descending, y))
 }
 
 /// The element over `axes` (all by default) that has `percent` of the others below it.

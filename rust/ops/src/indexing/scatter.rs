@@ -87,7 +87,7 @@ fn scatter_coordinates(call: &Call, how: Combine) -> Result<Planned> {
 
 /// Zeros of `shape`, with `updates` added at `coordinates`.
 fn scatter_nd(call: &Call) -> Result<Planned> {
-    let shape = lengths(&call.numeric_input(2, "shape")?.to_vec()?, "shape")?;
+    let shape = call.lengths_input(2, "shape")?;
     let coordinates = Coordinates::new(call.numeric_input(0, "coordinates")?, &shape)?;
     let updates = call.numeric_input(1, "updates")?.expect_shape("updates", &coordinates.picked_shape())?;
     call.plan(Spec::new(updates.dtype(), &shape).ordered_like(updates), |y| {
@@ -101,7 +101,7 @@ fn scatter_nd(call: &Call) -> Result<Planned> {
 
 /// An array of `shape` that holds `values` at `coordinates`, given one after another, and `default` elsewhere.
 fn sparse_to_dense(call: &Call) -> Result<Planned> {
-    let shape = lengths(&call.numeric_input(1, "shape")?.to_vec()?, "shape")?;
+    let shape = call.lengths_input(1, "shape")?;
     let values = call.input(2, "values")?;
     let table = call.numeric_input(0, "coordinates")?.reshape(&[values.len(), shape.len()])?;
     let coordinates = Coordinates::new(&table, &shape)?;
@@ -128,13 +128,13 @@ fn scatter_update(call: &Call) -> Result<Planned> {
     call.int(axis_count.saturating_add(2), "index_count")?;
     let (chosen, indices) = (&call.ints[2..2 + axis_count], call.ints_from(3 + axis_count));
     let inner = if chosen.is_empty() { Dims::new() } else { axes(chosen, x.rank())? };
-    let width: usize = inner.iter().map(|&axis| x.shape()[axis]).product();
+    let width = x.size_along(&inner);
     ensure!(
         updates.len() >= indices.len().saturating_mul(width) && updates.len().is_multiple_of(width.max(1)),
         "updates {updates:?} do not hold a slice of {width} elements for each of {} indices",
         indices.len()
     );
-    let find_rows = || checked(&Tensor::from_slice(call.device, &[indices.len()], indices)?, x.len() / width);
+    let find_rows = || checked(&Tensor::vector(call.device, indices)?, x.len() / width);
     plan_updated(call, x, matches!(operation, 3 | 5), find_rows, |y, positions| {
         let updates = if updates.rank() == x.rank() { &axes_last(updates, &inner)? } else { updates };
         let updates = updates.reshape(&[updates.len() / width, width])?.narrow(0, 0, indices.len())?;
@@ -171,8 +171,8 @@ fn combine_reversed(divide: bool, rows: &Tensor, updates: &Tensor, indices: &[i6
         rounds[round].1.push(target);
     }
     for (sources, targets) in rounds {
-        let sources = Tensor::from_slice(rows.device(), &[sources.len()], &sources)?;
-        let targets = Tensor::from_slice(rows.device(), &[targets.len()], &targets)?;
+        let sources = Tensor::vector(rows.device(), &sources)?;
+        let targets = Tensor::vector(rows.device(), &targets)?;
         let operands = [&updates.take(&sources, 0)?, &rows.take(&targets, 0)?];
         let combined = map(operands, |[update, old]| join(update, old))?;
         rows.put(Combine::Assign, &combined, &targets, 0)?;

@@ -4,7 +4,7 @@ use nd4j_core::{Combine, Scalar};
 
 use super::indices::{checked, extremes, tally};
 use super::ranking::is_ascending;
-use crate::misc::limits::greatest;
+use crate::inspection::limits::greatest;
 use crate::prelude::*;
 use crate::shape::copying::{flat, with_rows};
 

@@ -1,5 +1,8 @@
 //! One node's step of word2vec's hierarchic softmax, which `NativeOps` offers apart from whole rounds.
 
+use nd4j_host::word2vec::SCORE_LIMIT;
+use nd4j_tensor::total;
+
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[op(
@@ -8,28 +11,25 @@ pub(super) const OPS: &[Op] = &[op(
     hierarchic_softmax,
 )];
 
-/// `sigmoid` is a table of the function from minus this to this.
-const SCORE_LIMIT: f64 = 6.0;
-
 /// Takes a step of logistic regression on `node`, unless it is frozen, and adds the step that `hidden` should take to
 /// `correction`. A score beyond the table teaches nothing.
 fn hierarchic_softmax(call: &Call) -> Result<Planned> {
     let (hidden, sigmoid) = (call.float_input(0, "hidden")?, call.float_input(1, "sigmoid")?);
     let (label, rate) = (1.0 - call.int(0, "code")? as f64, call.real(0, "rate")?);
+    let frozen = call.bool_or(0, false);
     let [node, correction] = call.outputs else { bail!("node and correction must be given as the outputs") };
     node.expect_shape("node", hidden.shape())?;
     correction.expect_shape("correction", hidden.shape())?;
     let [entries] = sigmoid.dims("sigmoid")?;
     call.plan_many_direct(&[Spec::like(hidden), Spec::like(hidden)], |_| {
-        let score = Tensor::uninitialised(call.device, DType::F64, &[])?;
-        reduce_into(Reduction::Sum, [&score], [hidden, node], |[hidden, node]| [hidden * node])?;
-        let place = (score.item::<f64>("the score")? + SCORE_LIMIT) * (entries as f64 * 0.5 / SCORE_LIMIT);
+        let score: f64 = total([hidden, node], |[hidden, node]| hidden * node)?;
+        let place = (score + SCORE_LIMIT) * (entries as f64 * 0.5 / SCORE_LIMIT);
         if !(0.0..entries as f64).contains(&place) {
             return Ok(());
         }
         let step = (label - sigmoid.select(0, place as usize)?.item::<f64>("the probability")?) * rate;
         correction.compute([node, correction], |[node, correction]| node.mul_add(step, correction))?;
-        if call.bool_or(0, false) {
+        if frozen {
             return Ok(());
         }
         node.compute([hidden, node], |[hidden, node]| hidden.mul_add(step, node))

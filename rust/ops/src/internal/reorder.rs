@@ -1,5 +1,7 @@
 //! Reordering an array's elements in place, for ND4J's array factory.
 
+use nd4j_tensor::other_axes;
+
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -15,7 +17,7 @@ fn sort(call: &Call) -> Result<Planned> {
     call.plan_given(|array| {
         let (outer, inner) = split_axes(array, call.ints)?;
         let mut shape: Dims = outer.iter().map(|&axis| array.shape()[axis]).collect();
-        shape.push(size_along(array, &inner));
+        shape.push(array.size_along(&inner));
 
         let by_rows = array.permute(&[&outer[..], &inner[..]].concat())?;
         let by_columns = array.permute(&outer.iter().chain(inner.iter().rev()).copied().collect::<Dims>())?;
@@ -23,7 +25,7 @@ fn sort(call: &Call) -> Result<Planned> {
             by_rows.layout().reshape(&shape)?.is_none() && by_columns.layout().reshape(&shape)?.is_some();
         let tensors = if lies_by_columns { by_columns } else { by_rows };
         tensors.write_reshaped(&shape, |sorted| {
-            tensors.reshape(&shape)?.sort_into(outer.len(), call.bool_or(0, false), sorted)
+            tensors.reshape(&shape)?.sort_into(outer.len(), is_descending(call), sorted)
         })
     })
 }
@@ -35,10 +37,10 @@ fn sort_pairs(call: &Call) -> Result<Planned> {
     values.expect_shape("values", keys.shape())?;
     call.plan_many_direct(&[Spec::like(keys), Spec::like(values)], |_| {
         let (outer, inner) = split_axes(keys, call.ints)?;
-        let shape = [size_along(keys, &outer), size_along(keys, &inner)];
+        let shape = [keys.size_along(&outer), keys.size_along(&inner)];
         let order = [outer, inner].concat();
         let (keys, values) = (keys.permute(&order)?, values.permute(&order)?);
-        let (sorted, moves) = keys.reshape(&shape)?.sort_with_indices(1, call.bool_or(0, false))?;
+        let (sorted, moves) = keys.reshape(&shape)?.sort_with_indices(1, is_descending(call))?;
         values.write_reshaped(&shape, |moved| values.reshape(&shape)?.gather_into(&moves, 1, moved))?;
         keys.assign(&sorted.reshape(keys.shape())?)
     })
@@ -54,19 +56,19 @@ fn reorder(call: &Call) -> Result<Planned> {
         } else {
             split_axes(array, call.ints)?
         };
-        let shape = [size_along(array, &outer), size_along(array, &inner)];
+        let shape = [array.size_along(&outer), array.size_along(&inner)];
         sources.expect_shape("sources", &shape[..1])?;
         let tensors = array.permute(&[outer, inner].concat())?;
         tensors.write_reshaped(&shape, |reordered| tensors.reshape(&shape)?.take_into(sources, 0, reordered))
     })
 }
 
+fn is_descending(call: &Call) -> bool {
+    call.bool_or(0, false)
+}
+
 /// The axes that count the tensors along `dimensions`, and the axes of each tensor.
 fn split_axes(array: &Tensor, dimensions: &[i64]) -> Result<(Dims, Dims)> {
     let inner = axes(dimensions, array.rank())?;
-    Ok(((0..array.rank()).filter(|axis| !inner.contains(axis)).collect(), inner))
-}
-
-fn size_along(array: &Tensor, axes: &[usize]) -> usize {
-    axes.iter().map(|&axis| array.shape()[axis]).product()
+    Ok((other_axes(array.rank(), &inner), inner))
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use nd4j_tensor::network::Activation;
+use nd4j_tensor::activation::softplus;
 
 use super::weighting::{Loss, Pair, backward, forward};
 use crate::prelude::*;
@@ -239,7 +239,7 @@ fn weighted_cross_entropy(call: &Call) -> Result<Planned> {
     ensure!(fits, "positive_weights of shape {:?} do not fit labels of shape {:?}", weights.shape(), labels.shape());
     call.plan_direct(Spec::like(labels), |losses| {
         losses.compute([labels, logits, &weights], |[label, logit, weight]| {
-            label * weight * Activation::Softplus.of(-logit) + (1.0 - label) * Activation::Softplus.of(logit)
+            label * weight * softplus(-logit) + (1.0 - label) * softplus(logit)
         })
     })
 }

@@ -4,7 +4,6 @@ use nd4j_core::Combine;
 use nd4j_tensor::network::{Softmax, softmax};
 use nd4j_tensor::{kept_shape, reduced_shape};
 
-use super::loss_type;
 use super::weighting::{Loss, Pair, backward, forward};
 use crate::indexing::indices::checked;
 use crate::prelude::*;
@@ -91,8 +90,9 @@ impl Loss for CrossEntropy {
     }
 }
 
-fn log_softmax(logits: &Tensor, axis: usize) -> Result<Tensor> {
-    let logarithms = logits.like(loss_type(logits).widened())?;
+/// The logarithms of the probabilities along `axis`, in FLOAT at least.
+pub(crate) fn log_softmax(logits: &Tensor, axis: usize) -> Result<Tensor> {
+    let logarithms = logits.like(logits.dtype().floating().widened())?;
     if !logits.is_empty() {
         softmax(Softmax::Logarithms, &logits.cast(logarithms.dtype())?, axis, &logarithms)?;
     }
@@ -103,13 +103,13 @@ fn read_unweighted<'a>(call: &Call<'a>) -> Result<(CrossEntropy, Pair<'a>)> {
     let logits = call.numeric_input(0, "logits")?;
     let labels = call.numeric_input(1, "labels")?.expect_shape("labels", logits.shape())?;
     let loss = CrossEntropy { axis: axis(call.int_or(0, -1), logits.rank())?, smoothing: 0.0 };
-    Ok((loss, Pair { predictions: logits, labels, dtype: loss_type(logits).widened() }))
+    Ok((loss, Pair { predictions: logits, labels, dtype: logits.dtype().floating().widened() }))
 }
 
 fn unweighted(call: &Call) -> Result<Planned> {
     let (loss, pair) = read_unweighted(call)?;
     let shape = reduced_shape(pair.labels.shape(), &[loss.axis], false);
-    call.plan_direct(Spec::new(loss_type(pair.predictions), &shape).ordered_like(pair.labels), |losses| {
+    call.plan_direct(Spec::new(pair.predictions.dtype().floating(), &shape).ordered_like(pair.labels), |losses| {
         losses.assign(&loss.evaluate(&pair)?.0.reshape(&shape)?)
     })
 }
@@ -119,7 +119,8 @@ fn unweighted_gradient(call: &Call) -> Result<Planned> {
     const LABEL_OFFSET: f64 = 1e-6;
 
     let (loss, pair) = read_unweighted(call)?;
-    let specs = [pair.predictions, pair.labels].map(|input| Spec::like(input).with_dtype(loss_type(pair.predictions)));
+    let specs =
+        [pair.predictions, pair.labels].map(|input| Spec::like(input).with_dtype(pair.predictions.dtype().floating()));
     call.plan_many(&specs, |gradients| {
         let one = Tensor::full(call.device, pair.dtype, &[], 1.0)?;
         let labels = &map_as(pair.dtype, [pair.labels], |[label]| label + LABEL_OFFSET)?;

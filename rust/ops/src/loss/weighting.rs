@@ -4,7 +4,8 @@
 //! losses themselves, 1 for their sum, 2 for that over the sum of the weights, and 3 for it over the number of weights
 //! that are not zero. A zero divisor gives zero. A gradient op takes 0 for 1.
 
-use super::loss_type;
+use nd4j_tensor::total;
+
 use crate::prelude::*;
 
 /// The checked predictions and labels, which have one shape.
@@ -63,7 +64,7 @@ impl<'a, L: Loss> Weighted<'a, L> {
     fn read(call: &Call<'a>) -> Result<Weighted<'a, L>> {
         let predictions = call.numeric_input(0, "predictions")?;
         let labels = call.numeric_input(2, "labels")?.expect_shape("labels", predictions.shape())?;
-        let pair = Pair { predictions, labels, dtype: loss_type(predictions).widened() };
+        let pair = Pair { predictions, labels, dtype: predictions.dtype().floating().widened() };
         let mode = match call.int(0, "reduction")? {
             0 => Mode::Unreduced,
             1 => Mode::Sum,
@@ -90,21 +91,19 @@ impl<'a, L: Loss> Weighted<'a, L> {
         }
         let counting = self.mode == Mode::MeanByCount;
         let repeats = (count / self.weights.len().max(1)) as f64;
-        let divisor = repeats * total([&self.weights], |[weight]| if counting { weight.ne(0.0) } else { weight })?;
+        let divisor =
+            repeats * total::<f64, _>([&self.weights], |[weight]| if counting { weight.ne(0.0) } else { weight })?;
         Ok(if divisor == 0.0 { 0.0 } else { 1.0 / divisor })
     }
 
     /// The reduced loss.
     fn reduced(&self, losses: &Tensor, scale: f64) -> Result<f64> {
-        Ok(if scale == 0.0 { 0.0 } else { scale * total([losses, &self.weights], |[loss, weight]| loss * weight)? })
+        Ok(if scale == 0.0 {
+            0.0
+        } else {
+            scale * total::<f64, _>([losses, &self.weights], |[loss, weight]| loss * weight)?
+        })
     }
-}
-
-/// The sum of a formula over all elements.
-fn total<const N: usize>(inputs: [&Tensor; N], formula: impl for<'a> FnOnce([Expr<'a>; N]) -> Expr<'a>) -> Result<f64> {
-    let sum = Tensor::uninitialised(inputs[0].device(), DType::F64, &[])?;
-    reduce_into(Reduction::Sum, [&sum], inputs, |values| [formula(values)])?;
-    sum.item("the sum")
 }
 
 /// The op of a loss.
@@ -112,7 +111,7 @@ pub(super) fn forward<L: Loss>(call: &Call) -> Result<Planned> {
     let weighted = Weighted::<L>::read(call)?;
     let Weighted { loss, pair, weights, mode } = &weighted;
     let shape = if *mode == Mode::Unreduced { loss.output_shape(pair) } else { Dims::new() };
-    call.plan(Spec::new(loss_type(pair.predictions), &shape).ordered_like(pair.labels), |output| {
+    call.plan(Spec::new(pair.predictions.dtype().floating(), &shape).ordered_like(pair.labels), |output| {
         let (losses, _) = loss.evaluate(pair)?;
         if *mode == Mode::Unreduced {
             return output.reshape(losses.shape())?.compute([&losses, weights], |[loss, weight]| loss * weight);
@@ -125,7 +124,7 @@ pub(super) fn forward<L: Loss>(call: &Call) -> Result<Planned> {
 pub(super) fn backward<L: Loss>(call: &Call) -> Result<Planned> {
     let weighted = Weighted::<L>::read(call)?;
     let Weighted { loss, pair, weights, mode } = &weighted;
-    let specs = [0, 1, 2].map(|input| Spec::like(&call.inputs[input]).with_dtype(loss_type(pair.predictions)));
+    let specs = [0, 1, 2].map(|input| Spec::like(&call.inputs[input]).with_dtype(pair.predictions.dtype().floating()));
     call.plan_many(&specs, |gradients| {
         let (losses, shared) = loss.evaluate(pair)?;
         let scale = weighted.scale(losses.len())?;

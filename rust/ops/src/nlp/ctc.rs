@@ -3,11 +3,10 @@
 //! `frames` is `[batch, time, classes]` of log-probabilities. A length beyond its axis means the whole axis. The blank
 //! is the last class if it is left out or negative.
 
-use nd4j_core::fast::Softmax;
 use nd4j_core::host;
 use nd4j_host::ctc::Frames;
-use nd4j_tensor::network::softmax;
 
+use crate::loss::softmax::log_softmax;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -62,7 +61,7 @@ fn beam(call: &Call) -> Result<Planned> {
         Spec::new(index_type, &[batch.size, best]),
     ];
     call.plan_many(&specs, |outputs| {
-        let frames = if call.bool_or(0, false) { log_softmax(batch.frames)? } else { batch.frames.clone() };
+        let frames = if call.bool_or(0, false) { log_softmax(batch.frames, 2)? } else { batch.frames.clone() };
         let values = frames.to_vec()?;
         let mut labels = host::zeroed::<i64>(outputs[0].len())?;
         let mut log_probabilities = host::filled(f64::NEG_INFINITY, batch.size * best)?;
@@ -78,12 +77,6 @@ fn beam(call: &Call) -> Result<Planned> {
         outputs[1].write(&log_probabilities)?;
         outputs[2].write(&lengths)
     })
-}
-
-fn log_softmax(logits: &Tensor) -> Result<Tensor> {
-    let output = logits.like(logits.dtype().widened())?;
-    softmax(Softmax::Logarithms, logits, 2, &output)?;
-    Ok(output)
 }
 
 struct Batch<'a> {

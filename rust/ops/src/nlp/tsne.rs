@@ -138,5 +138,5 @@ impl Affinities {
 
 fn indices(call: &Call, values: impl Iterator<Item = usize>) -> Result<Tensor> {
     let values = host::collected(values.map(|value| value as i64))?;
-    Tensor::from_slice(call.device, &[values.len()], &values)
+    Tensor::vector(call.device, &values)
 }

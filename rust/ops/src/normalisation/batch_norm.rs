@@ -1,7 +1,7 @@
 //! Batch normalisation.
 
-use nd4j_tensor::kept_shape;
 use nd4j_tensor::network::BatchNorm;
+use nd4j_tensor::{kept_shape, other_axes};
 
 use super::along;
 use crate::prelude::*;
@@ -58,7 +58,7 @@ impl<'a> Layer<'a> {
         let x = call.float_input(0, "x")?;
         let (has_gamma, has_beta) = (call.int(0, "has_gamma")? != 0, call.int(1, "has_beta")? != 0);
         let kept = axes(if call.ints.len() > 2 { call.ints_from(2) } else { &[-1] }, x.rank())?;
-        let reduced: Dims = (0..x.rank()).filter(|axis| !kept.contains(axis)).collect();
+        let reduced = other_axes(x.rank(), &kept);
         let parameter = |position, name| {
             let parameter = call.float_input(position, name)?;
             match kept[..] {

@@ -1,6 +1,7 @@
 //! DL4J's batch-norm layer. The parameters are vectors, as rows or not, along `channel_axis` of `x`.
 
 use nd4j_tensor::network::BatchNorm;
+use nd4j_tensor::other_axes;
 
 use super::along;
 use crate::prelude::*;
@@ -41,7 +42,7 @@ impl<'a> Channels<'a> {
     }
 
     fn moments(&self) -> Result<(Tensor, Tensor)> {
-        BatchNorm::statistics(self.x, &(0..self.x.rank()).filter(|&axis| axis != self.axis).collect::<Dims>())
+        BatchNorm::statistics(self.x, &other_axes(self.x.rank(), &[self.axis]))
     }
 }
 

@@ -14,8 +14,5 @@ pub(crate) const OPS: &[&[Op]] =
 
 /// A vector, which must be as long as `axis` of `x`, as a view that broadcasts along the other axes.
 fn along(vector: &Tensor, name: &str, x: &Tensor, axis: usize) -> Result<Tensor> {
-    let mut shape = Dims::from_elem(1, x.rank());
-    let length = x.length_of(axis)?;
-    shape[axis] = length;
-    vector.expect_shape(name, &[length])?.reshape(&shape)
+    vector.expect_shape(name, &[x.length_of(axis)?])?.reshape(&x.shape_along(axis)?)
 }

@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
+use nd4j_tensor::activation::{elu, elu_derivative, leaky_relu, leaky_relu_derivative, relu, relu6, step};
 use nd4j_tensor::kept_shape;
 
 use super::Rows;
-use crate::elementwise::activation::{elu, elu_derivative, leaky_relu, leaky_relu_derivative, relu, relu6, step};
 use crate::elementwise::arithmetic::*;
 use crate::elementwise::bitwise;
 use crate::elementwise::comparison::{distance, equal, greater, greater_or_equal, less, less_or_equal, not_equal};

@@ -19,89 +19,51 @@ use crate::prelude::*;
 /// Ops with their numbers.
 type Rows = &'static [(usize, Op)];
 
-/// A table of numbered ops. The discriminants are the codes that Java sends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    TransformSame,
-    TransformStrict,
-    TransformFloat,
-    TransformBool,
-    TransformAny,
-    PairwiseTransform,
-    PairwiseBool,
-    PairwiseInt,
-    Scalar,
-    ScalarBool,
-    ScalarInt,
-    Broadcast,
-    BroadcastBool,
-    BroadcastInt,
-    ReduceSame,
-    ReduceFloat,
-    ReduceBool,
-    ReduceLong,
-    Reduce3,
-    IndexReduce,
-    SummaryStats,
-    Random,
+/// Defines [`Family`] from the name and the rows of each.
+macro_rules! families {
+    ($($family:ident => $rows:path,)+) => {
+        /// A table of numbered ops. The discriminants are the codes that Java sends.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Family {
+            $($family,)+
+        }
+
+        impl Family {
+            /// Every family, in the order of their codes.
+            pub const ALL: [Family; [$(Family::$family),+].len()] = [$(Family::$family),+];
+
+            fn rows(self) -> Rows {
+                match self {
+                    $(Family::$family => $rows,)+
+                }
+            }
+        }
+    };
 }
 
-impl Family {
-    /// Every family, in the order of their codes.
-    pub const ALL: [Family; 22] = {
-        use Family::*;
-        [
-            TransformSame,
-            TransformStrict,
-            TransformFloat,
-            TransformBool,
-            TransformAny,
-            PairwiseTransform,
-            PairwiseBool,
-            PairwiseInt,
-            Scalar,
-            ScalarBool,
-            ScalarInt,
-            Broadcast,
-            BroadcastBool,
-            BroadcastInt,
-            ReduceSame,
-            ReduceFloat,
-            ReduceBool,
-            ReduceLong,
-            Reduce3,
-            IndexReduce,
-            SummaryStats,
-            Random,
-        ]
-    };
-
-    fn rows(self) -> Rows {
-        match self {
-            Family::TransformSame => transform::SAME,
-            Family::TransformStrict => transform::STRICT,
-            Family::TransformFloat => transform::FLOAT,
-            Family::TransformBool => transform::BOOL,
-            Family::TransformAny => transform::ANY,
-            Family::PairwiseTransform => binary::PAIRWISE,
-            Family::PairwiseBool => binary::PAIRWISE_BOOL,
-            Family::PairwiseInt => binary::PAIRWISE_INT,
-            Family::Scalar => binary::SCALAR,
-            Family::ScalarBool => binary::SCALAR_BOOL,
-            Family::ScalarInt => binary::SCALAR_INT,
-            Family::Broadcast => binary::BROADCAST,
-            Family::BroadcastBool => binary::BROADCAST_BOOL,
-            Family::BroadcastInt => binary::BROADCAST_INT,
-            Family::ReduceSame => reduction::SAME,
-            Family::ReduceFloat => reduction::FLOAT,
-            Family::ReduceBool => reduction::BOOL,
-            Family::ReduceLong => reduction::LONG,
-            Family::Reduce3 => reduction::DISTANCES,
-            Family::IndexReduce => reduction::INDEX,
-            Family::SummaryStats => reduction::SPREAD,
-            Family::Random => random::RANDOM,
-        }
-    }
+families! {
+    TransformSame => transform::SAME,
+    TransformStrict => transform::STRICT,
+    TransformFloat => transform::FLOAT,
+    TransformBool => transform::BOOL,
+    TransformAny => transform::ANY,
+    PairwiseTransform => binary::PAIRWISE,
+    PairwiseBool => binary::PAIRWISE_BOOL,
+    PairwiseInt => binary::PAIRWISE_INT,
+    Scalar => binary::SCALAR,
+    ScalarBool => binary::SCALAR_BOOL,
+    ScalarInt => binary::SCALAR_INT,
+    Broadcast => binary::BROADCAST,
+    BroadcastBool => binary::BROADCAST_BOOL,
+    BroadcastInt => binary::BROADCAST_INT,
+    ReduceSame => reduction::SAME,
+    ReduceFloat => reduction::FLOAT,
+    ReduceBool => reduction::BOOL,
+    ReduceLong => reduction::LONG,
+    Reduce3 => reduction::DISTANCES,
+    IndexReduce => reduction::INDEX,
+    SummaryStats => reduction::SPREAD,
+    Random => random::RANDOM,
 }
 
 /// The op with this number in `family`.

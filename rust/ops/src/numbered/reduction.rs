@@ -2,7 +2,7 @@
 
 use std::f64::consts::{E, PI};
 
-use nd4j_tensor::kept_shape;
+use nd4j_tensor::{kept_shape, other_axes};
 
 use super::Rows;
 use super::transform::matches;
@@ -12,6 +12,7 @@ use crate::prelude::*;
 use crate::reduction::distance::{self, Distance};
 use crate::reduction::position::*;
 use crate::reduction::statistic::*;
+use crate::shape::copying::axes_last;
 
 const SIGNATURE: &str = "x; i: dimensions...; t: extras... -> z";
 
@@ -96,8 +97,9 @@ fn along_dimensions(call: &Call, statistic: &dyn Statistic) -> Result<Planned> {
 /// Compares each tensor along the dimensions of `x` with its fellow in `y`, with all of `y`, or with each in `y`.
 fn between(call: &Call, distance: &dyn Distance) -> Result<Planned> {
     let (x, y) = (call.numeric_input(0, "x")?, call.numeric_input(1, "y")?);
+    let all_pairs = call.bool_or(0, false);
     call.plan_given(|z| {
-        if call.bool_or(0, false) {
+        if all_pairs {
             return between_all_pairs(&as_rows(x, call.ints)?, &as_rows(y, call.ints)?, z, distance);
         }
         let whole = if y.len() > x.len() { y } else { x };
@@ -115,11 +117,7 @@ fn between_all_pairs(x: &Tensor, y: &Tensor, z: &Tensor, distance: &dyn Distance
 /// A matrix with a row for each tensor along `dimensions`.
 fn as_rows(x: &Tensor, dimensions: &[i64]) -> Result<Tensor> {
     let along = axes(dimensions, x.rank())?;
-    let mut order: Dims = (0..x.rank()).filter(|axis| !along.contains(axis)).collect();
-    let size = |axes: &[usize]| axes.iter().map(|&axis| x.shape()[axis]).product();
-    let shape = [size(&order), size(&along)];
-    order.extend(along);
-    x.permute(&order)?.reshape(&shape)
+    axes_last(x, &along)?.reshape(&[x.size_along(&other_axes(x.rank(), &along)), x.size_along(&along)])
 }
 
 /// Has `write` overwrite `z` as if it had the shape of `x` with the call's dimensions set to 1.

@@ -1,7 +1,8 @@
 //! Numbered functions of one array. `x` and `z` may differ in shape if their lengths agree.
 
+use nd4j_tensor::activation::*;
+
 use super::Rows;
-use crate::elementwise::activation::*;
 use crate::elementwise::comparison::{is_finite, is_infinite, is_not_finite};
 use crate::elementwise::condition::Condition;
 use crate::elementwise::formula::{Unary, aligned, apply, as_stored, unary_formula};

@@ -55,7 +55,7 @@ impl<'a> Affine<'a> {
             (call.numeric_input(0, "x")?, call.numeric_input(1, "weights")?, call.numeric_input(2, "bias")?);
         x.dims::<2>("x")?;
         weights.dims::<2>("weights")?;
-        let weights = if transposed { weights.transpose()? } else { weights.clone() };
+        let weights = weights.transpose_if(transposed)?;
         let shape = product_shape(x.shape(), weights.shape())?;
         check_bias(bias, shape[1])?;
         Ok(Affine { x, weights, bias, shape })
@@ -76,7 +76,8 @@ impl<'a> Affine<'a> {
 }
 
 fn xw_plus_b(call: &Call) -> Result<Planned> {
-    Affine::read(call, call.int_or(0, 0) == 1)?.plan(call, None)
+    let transposed = call.int_or(0, 0) == 1;
+    Affine::read(call, transposed)?.plan(call, None)
 }
 
 fn relu_layer(call: &Call) -> Result<Planned> {
@@ -88,7 +89,7 @@ fn xw_plus_b_bp(call: &Call) -> Result<Planned> {
     let Affine { x, weights, bias, shape } = Affine::read(call, transposed)?;
     let dz = call.numeric_input(3, "dz")?.expect_shape("dz", &shape)?;
     call.plan_many(&[Spec::like(x), Spec::like(&call.inputs[1]), Spec::like(bias)], |gradients| {
-        let weight_gradient = if transposed { gradients[1].transpose()? } else { gradients[1].clone() };
+        let weight_gradient = gradients[1].transpose_if(transposed)?;
         gemm(1.0, dz, &weights.transpose()?, 0.0, &gradients[0])?;
         gemm(1.0, &x.transpose()?, dz, 0.0, &weight_gradient)?;
         dz.sum_across(1, &gradients[2])

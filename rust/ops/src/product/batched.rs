@@ -29,6 +29,8 @@ fn batched_gemm(call: &Call) -> Result<Planned> {
         call.inputs.len()
     );
     let (rows, columns, depth) = (call.size(2, "m")?, call.size(3, "n")?, call.size(4, "k")?);
+    let (transpose_a, transpose_b) = (call.int(0, "transposeA")?, call.int(1, "transposeB")?);
+    let (lda, ldb) = (call.int(5, "lda")?, call.int(6, "ldb")?);
     let (alphas, betas) = (call.float_input(0, "alphas")?, call.float_input(1, "betas")?);
     ensure!(
         alphas.len().min(betas.len()) >= count,
@@ -40,9 +42,8 @@ fn batched_gemm(call: &Call) -> Result<Planned> {
     call.plan_many_direct(&vec![spec; count], |products| {
         let (alphas, betas) = (alphas.to_vec::<f64>()?, betas.to_vec::<f64>()?);
         let factors = |index: usize| {
-            let a = factor(call.float_input(2 + index, "a")?, "a", call.ints[0], [rows, depth], call.ints[5])?;
-            let b =
-                factor(call.float_input(2 + count + index, "b")?, "b", call.ints[1], [depth, columns], call.ints[6])?;
+            let a = factor(call.float_input(2 + index, "a")?, "a", transpose_a, [rows, depth], lda)?;
+            let b = factor(call.float_input(2 + count + index, "b")?, "b", transpose_b, [depth, columns], ldb)?;
             Ok((a, b))
         };
         let factors: Vec<(Tensor, Tensor)> = (0..count).map(factors).collect::<Result<_>>()?;

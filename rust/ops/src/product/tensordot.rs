@@ -1,6 +1,6 @@
 //! The product of two tensors, summed over pairs of axes.
 
-use nd4j_tensor::gemm;
+use nd4j_tensor::{gemm, other_axes};
 
 use crate::prelude::*;
 
@@ -26,7 +26,7 @@ impl<'a> Factor<'a> {
         let given = ints.split_off(..length(*count, "the count of axes")?);
         let given = given.ok_or_else(|| invalid!("{count} axes of {name} are needed: {} given", ints.len()))?;
         let summed_axes: Dims = given.iter().map(|&value| axis(value, tensor.rank())).collect::<Result<_>>()?;
-        let mut axes: Dims = (0..tensor.rank()).filter(|axis| !summed_axes.contains(axis)).collect();
+        let mut axes = other_axes(tensor.rank(), &summed_axes);
         let lengths = |axes: &[usize]| axes.iter().map(|&axis| tensor.shape()[axis]).collect();
         let (free, summed) = (lengths(&axes), lengths(&summed_axes));
         axes.extend(summed_axes);

@@ -54,10 +54,7 @@ impl<'a> Draws<'a> {
 
     /// A tensor of the output's shape, with its axes so arranged that row-major order is the order of drawing.
     pub(crate) fn in_order(&self, tensor: &Tensor) -> Result<Tensor> {
-        if !self.column_major {
-            return Ok(tensor.clone());
-        }
-        tensor.permute(&(0..tensor.rank()).rev().collect::<Dims>())
+        if self.column_major { tensor.reverse_axes() } else { Ok(tensor.clone()) }
     }
 
     /// Overwrites `output` with a formula of `x` and a draw.

@@ -23,7 +23,7 @@ fn shuffle(call: &Call) -> Result<Planned> {
 /// A block of the given shape, from a place that is uniformly random along each axis.
 fn crop(call: &Call) -> Result<Planned> {
     let x = call.input(0, "x")?;
-    let shape = lengths(&call.numeric_input(1, "shape")?.to_vec()?, "shape")?;
+    let shape = call.lengths_input(1, "shape")?;
     let fits = shape.len() == x.rank() && shape.iter().zip(x.shape()).all(|(part, whole)| part <= whole);
     ensure!(fits, "a block of shape {shape:?} does not fit in x of shape {:?}", x.shape());
     call.plan_direct(Spec::new(x.dtype(), &shape), |y| {

@@ -6,7 +6,8 @@ use super::distribution::{self, HALF_STEP, Normal};
 use super::draws::Draws;
 use super::search;
 use super::seed::{seeded, state_for};
-use crate::elementwise::formula::{apply, input_or_real};
+use crate::elementwise::formula::apply;
+use crate::inspection::limits::greatest;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -20,7 +21,7 @@ pub(super) const OPS: &[Op] = &[
 ];
 
 fn shape(call: &Call) -> Result<Dims> {
-    lengths(&call.numeric_input(0, "shape")?.to_vec()?, "shape")
+    call.lengths_input(0, "shape")
 }
 
 /// Plans real samples of the shape in input 0.
@@ -52,8 +53,8 @@ fn uniform(call: &Call) -> Result<Planned> {
     let dtype = DType::from_code(call.int_or(0, DType::F32.code()))?;
     ensure!(dtype.is_float() || dtype.is_integer(), "type must be a numeric type, but is {dtype}");
     let given = |bound: usize| call.inputs.len() > bound + 1 || call.reals.len() > 1;
-    let min = if given(0) { input_or_real(call, 1, 0, "min")? } else { 0.0 };
-    let max = if given(1) { input_or_real(call, 2, 1, "max")? } else { greatest_finite(dtype) };
+    let min = if given(0) { call.input_or_real(1, 0, "min")? } else { 0.0 };
+    let max = if given(1) { call.input_or_real(2, 1, "max")? } else { greatest_real(dtype)? };
     call.plan(Spec::new(dtype, &shape(call)?), |output| {
         let state = match call.int_or(1, 0) {
             0 => call.draw(output.len()),
@@ -70,14 +71,11 @@ fn uniform(call: &Call) -> Result<Planned> {
     })
 }
 
-fn greatest_finite(dtype: DType) -> f64 {
-    match dtype {
-        DType::F16 => half::f16::MAX.into(),
-        DType::BF16 => half::bf16::MAX.into(),
-        DType::F32 => f32::MAX.into(),
-        DType::F64 => f64::MAX,
-        _ => 2f64.powi(8 * dtype.size() as i32 - i32::from(!dtype.is_unsigned())) - 1.0,
-    }
+fn greatest_real(dtype: DType) -> Result<f64> {
+    Ok(match greatest(dtype)? {
+        Scalar::Real(value) => value,
+        Scalar::Integer(bits) => bits as u64 as f64,
+    })
 }
 
 /// Plans samples of the shape in input 0 for each setting of the parameters, whose axes come last.

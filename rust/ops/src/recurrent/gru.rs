@@ -3,8 +3,9 @@
 //! The weights' columns are the reset gate, the update gate and the candidate. In `gruCell` the reset gate scales the
 //! previous output before its product with the weights, and in `gru` after it.
 
-use nd4j_tensor::gemm;
+use nd4j_tensor::activation::times_one_minus;
 use nd4j_tensor::network::{GruCell, step_rows};
+use nd4j_tensor::{followed_by, gemm};
 
 use super::{part, project, shaped_input};
 use crate::prelude::*;
@@ -23,10 +24,6 @@ pub(super) const OPS: &[Op] = &[
 
 fn blend<'a>(update: Expr<'a>, hidden: Expr<'a>, candidate: Expr<'a>) -> Expr<'a> {
     update.mul_add(hidden - candidate, candidate)
-}
-
-fn sigmoid_slope(sigmoid: Expr<'_>) -> Expr<'_> {
-    sigmoid * (1.0 - sigmoid)
 }
 
 /// The arguments of `gru`. `x` is `[time, batch, features]`.
@@ -83,7 +80,7 @@ impl<'a> Sequence<'a> {
             let previous = tape.hidden.select(0, step)?;
             gemm(1.0, &previous, &wh, 0.0, &tape.recurrent.select(0, step)?)?;
             let sums = tape.sums(step)?;
-            let inputs: [&Tensor; 7] = std::array::from_fn(|input| sums.get(input).unwrap_or(&previous));
+            let inputs = followed_by::<7>(&sums, &[&previous]);
             let next = tape.hidden.select(0, step + 1)?;
             next.compute(inputs, |[sums @ .., previous]| GruCell::new(sums).output(previous))?;
         }
@@ -110,9 +107,8 @@ fn gru_bp(call: &Call) -> Result<Planned> {
         for step in (0..steps).rev() {
             let sums = tape.sums(step)?;
             let (previous, dy) = (tape.hidden.select(0, step)?, dy.select(0, step)?);
-            let operands: Vec<&Tensor> = sums.iter().chain([&carried, &previous, &dy]).collect();
-            let inputs: [&Tensor; 9] = std::array::from_fn(|input| operands[input]);
-            map_into(std::array::from_fn(|output| operands[output]), inputs, |[sums @ .., carried, previous, dy]| {
+            let inputs = followed_by::<9>(&sums, &[&carried, &previous, &dy]);
+            map_into(followed_by(&sums, &[&carried]), inputs, |[sums @ .., carried, previous, dy]| {
                 GruCell::new(sums).backward(previous, carried + dy)
             })?;
             gemm(1.0, &tape.recurrent.select(0, step)?, &wh.transpose()?, 1.0, &carried)?;
@@ -211,8 +207,8 @@ fn cell_bp(call: &Call) -> Result<Planned> {
             [&reset, &update, &candidate, dreset, dupdate, dcandidate],
             |[reset, update, candidate, dreset, dupdate, dcandidate]| {
                 [
-                    dreset * sigmoid_slope(reset),
-                    dupdate * sigmoid_slope(update),
+                    dreset * times_one_minus(reset),
+                    dupdate * times_one_minus(update),
                     dcandidate * (1.0 - candidate.square()),
                 ]
             },

@@ -112,7 +112,8 @@ struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
-    fn of_sequence(call: &Call<'a>) -> Result<Layer<'a>> {
+    /// The layer, and whether the call wants the outputs of all steps, the last output and the last state.
+    fn of_sequence(call: &Call<'a>) -> Result<(Layer<'a>, [bool; 3])> {
         let direction = match call.int(1, "direction")? {
             0 => Direction::Forward,
             1 => Direction::Backward,
@@ -129,15 +130,19 @@ impl<'a> Layer<'a> {
             other => bail!("format must be from 0 to 2, or 3 with direction 4, but is {other}"),
         };
         call.numeric_input(0, "x")?.dims::<3>("x")?;
-        ensure!(call.bools.len() >= 8, "8 boolean arguments are needed: {} given", call.bools.len());
-        ensure!(call.bools[5..8].contains(&true), "one of with_sequence, with_hidden and with_state must be true");
-        Layer::read(call, format, direction, read_cell(call, 2, ORDER)?, std::array::from_fn(|flag| call.bools[flag]))
+        let Some(&[present @ .., with_sequence, with_hidden, with_state]) = call.bools.first_chunk::<8>() else {
+            bail!("8 boolean arguments are needed: {} given", call.bools.len());
+        };
+        let wanted = [with_sequence, with_hidden, with_state];
+        ensure!(wanted.contains(&true), "one of with_sequence, with_hidden and with_state must be true");
+        Ok((Layer::read(call, format, direction, read_cell(call, 2, ORDER)?, present)?, wanted))
     }
 
     fn of_step(call: &Call<'a>) -> Result<Layer<'a>> {
         let x = call.float_input(0, "x")?;
         ensure!(matches!(x.rank(), 1 | 2), "x must have rank 1 or 2, but has shape {:?}", x.shape());
-        let present = [call.bool_or(0, false), false, true, true, call.bool_or(1, false)];
+        let (has_bias, has_peepholes) = (call.bool_or(0, false), call.bool_or(1, false));
+        let present = [has_bias, false, true, true, has_peepholes];
         Layer::read(call, Format::OneStep, Direction::Forward, read_cell(call, 0, ORDER)?, present)
     }
 
@@ -164,7 +169,7 @@ impl<'a> Layer<'a> {
             }
             count += 1;
         }
-        let dtype = if x.dtype().is_float() { x.dtype() } else { DType::F32 };
+        let dtype = x.dtype().floating();
         Ok(Layer { inputs: &call.inputs[..count], format, direction, cell, present, dtype, units, state_shape })
     }
 
@@ -345,28 +350,23 @@ impl Pass {
     }
 }
 
-/// Whether the call wants the outputs of all steps, the last output and the last state.
-fn wanted(call: &Call) -> [bool; 3] {
-    std::array::from_fn(|result| call.bools[5 + result])
-}
-
 fn layer(call: &Call) -> Result<Planned> {
-    let layer = Layer::of_sequence(call)?;
-    let specs = layer.result_specs()?.into_iter().zip(wanted(call));
+    let (layer, wanted) = Layer::of_sequence(call)?;
+    let specs = layer.result_specs()?.into_iter().zip(wanted);
     let specs: Vec<Spec> = specs.filter(|(_, wanted)| *wanted).map(|(spec, _)| spec).collect();
     call.plan_many(&specs, |outputs| {
         let mut outputs = outputs.iter();
-        layer.forward(wanted(call).map(|wanted| wanted.then(|| outputs.next()).flatten()))
+        layer.forward(wanted.map(|wanted| wanted.then(|| outputs.next()).flatten()))
     })
 }
 
 /// The gradient of a result may be a scalar, which stands for all its elements.
 fn layer_bp(call: &Call) -> Result<Planned> {
-    let layer = Layer::of_sequence(call)?;
+    let (layer, wanted) = Layer::of_sequence(call)?;
     let mut dresults = [None, None, None];
     let mut position = layer.inputs.len();
     for (result, (spec, name)) in layer.result_specs()?.iter().zip(["dsequence", "dhidden", "dstate"]).enumerate() {
-        if wanted(call)[result] {
+        if wanted[result] {
             let given = call.float_input(position, name)?;
             let given = if given.len() == 1 { &given.reshape(&[])? } else { given.expect_shape(name, &spec.shape)? };
             dresults[result] = Some(given.broadcast_to(&spec.shape)?);

@@ -11,7 +11,7 @@ use crate::prelude::*;
 pub(super) const OPS: &[Op] = &[
     op("static_rnn", "x, wx, wh, bias, hidden?, lengths? -> outputs, last", |call| one_way(call, true)),
     op("dynamic_rnn", "x, wx, wh, bias, hidden?, lengths?; i: time_first? -> outputs, last", |call| {
-        one_way(call, call.int_or(0, 0) != 0)
+        one_way(call, is_time_first(call))
     }),
     op(
         "static_bidirectional_rnn",
@@ -111,6 +111,10 @@ impl<'a> Sequence<'a> {
     }
 }
 
+fn is_time_first(call: &Call) -> bool {
+    call.int_or(0, 0) != 0
+}
+
 /// A lone optional input is the initial output if it is a matrix, else the lengths.
 fn one_way(call: &Call, time_first: bool) -> Result<Planned> {
     let (hidden, lengths) = match call.inputs.get(4..).unwrap_or_default() {
@@ -146,7 +150,7 @@ fn static_two_way(call: &Call) -> Result<Planned> {
 }
 
 fn dynamic_two_way(call: &Call) -> Result<Planned> {
-    let (sequence, [forward, backward]) = read_two_way(call, call.int_or(0, 0) != 0)?;
+    let (sequence, [forward, backward]) = read_two_way(call, is_time_first(call))?;
     let specs = [
         sequence.outputs_spec(&forward, forward.units),
         sequence.outputs_spec(&backward, backward.units),

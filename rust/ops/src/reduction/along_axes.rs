@@ -4,7 +4,6 @@ use nd4j_tensor::{kept_shape, reduced_shape};
 
 use super::position::*;
 use super::statistic::*;
-use crate::elementwise::formula::floating;
 use crate::prelude::*;
 
 const REDUCE: &str = "x, axes?; i: axes...; t: keep_dims?; b: keep_dims? -> y";
@@ -57,7 +56,7 @@ fn same_type(call: &Call, statistic: &dyn Statistic) -> Result<Planned> {
 
 fn real(call: &Call, statistic: &dyn Statistic) -> Result<Planned> {
     let x = call.numeric_input(0, "x")?;
-    reduction(call, x, floating(x.dtype()), statistic)
+    reduction(call, x, x.dtype().floating(), statistic)
 }
 
 fn reduction(call: &Call, x: &Tensor, dtype: DType, statistic: &dyn Statistic) -> Result<Planned> {
@@ -98,7 +97,7 @@ fn norm(call: &Call) -> Result<Planned> {
         _ => &p_norm,
     };
     // With no axes named, nd4j-native's result is FLOAT whatever the input is.
-    let dtype = if call.ints.is_empty() && call.inputs.len() == 1 { DType::F32 } else { floating(x.dtype()) };
+    let dtype = if call.ints.is_empty() && call.inputs.len() == 1 { DType::F32 } else { x.dtype().floating() };
     plan_statistic(call, Spec::new(dtype, &reduced_shape(x.shape(), &axes, false)), x, &axes, statistic)
 }
 

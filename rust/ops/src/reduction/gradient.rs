@@ -6,7 +6,7 @@ use super::along_axes::{bias_corrected, reduced_axes};
 use super::position::positions;
 use super::statistic::{degrees_of_freedom, norm2};
 use crate::elementwise::arithmetic::safe_divide;
-use crate::elementwise::formula::{Unary, aligned, apply, combine, floating};
+use crate::elementwise::formula::{Unary, aligned, apply, combine};
 use crate::prelude::*;
 
 const SIGNATURE: &str = "x, gradient, axes?; i: axes... -> dx";
@@ -52,18 +52,18 @@ impl<'a> Reduced<'a> {
 
     /// How many elements go into each result.
     fn count(&self) -> usize {
-        self.axes.iter().map(|&axis| self.x.shape()[axis]).product()
+        self.x.size_along(&self.axes)
     }
 
     /// Room for a real value for each result.
     fn scratch(&self) -> Result<Tensor> {
-        let dtype = floating(self.x.dtype()).widened();
+        let dtype = self.x.dtype().floating().widened();
         Tensor::uninitialised(self.x.device(), dtype, &kept_shape(self.x.shape(), &self.axes))
     }
 }
 
 fn gradient_spec(x: &Tensor) -> Spec {
-    Spec::like(x).with_dtype(floating(x.dtype()))
+    Spec::like(x).with_dtype(x.dtype().floating())
 }
 
 /// `write` reads its inputs to the end before it writes `dx`, or does both in one pass.

@@ -80,7 +80,7 @@ pub(crate) fn norm2(x: &Tensor, output: &Tensor) -> Result {
 ///
 /// One pass is enough unless the squares overflow or vanish. Then the values are scaled by their greatest magnitude.
 pub(super) fn length_from(how: Reduction, x: &Tensor, origin: Option<&Tensor>, output: &Tensor) -> Result {
-    output.write_as(working_type(output), |output| {
+    output.write_as(output.dtype().widened_real(), |output| {
         match origin {
             Some(origin) => reduce_into(how, [output], [x, origin], |[x, origin]| [(x - origin).square()])?,
             None => fold(how, x, output, &|x| x.square())?,
@@ -183,12 +183,7 @@ pub(super) fn degrees_of_freedom(count: usize, bias_corrected: bool) -> f64 {
     count.saturating_sub(bias_corrected.into()).max(1) as f64
 }
 
-/// The type for partial results on the way to `output`.
-fn working_type(output: &Tensor) -> DType {
-    if output.dtype().is_float() { output.dtype().widened() } else { DType::F64 }
-}
-
 /// Room for a partial result on the way to `output`.
 pub(super) fn working_like(output: &Tensor) -> Result<Tensor> {
-    output.like(working_type(output))
+    output.like(output.dtype().widened_real())
 }

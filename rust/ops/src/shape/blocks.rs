@@ -45,7 +45,7 @@ impl Blocks {
         let x = call.input(0, "x")?;
         if call.inputs.len() == 1 && !call.ints.is_empty() {
             let (block, borders) = call.ints.split_at(call.ints.len() / 3);
-            return Blocks::new(x, block, &Tensor::from_slice(call.device, &[borders.len()], borders)?);
+            return Blocks::new(x, block, &Tensor::vector(call.device, borders)?);
         }
         Blocks::new(x, &call.numeric_input(1, "block")?.to_vec()?, call.numeric_input(2, "borders")?)
     }

@@ -2,7 +2,7 @@
 
 use nd4j_core::{Layout, Strides};
 
-use super::copying::numeric;
+use crate::arguments::numeric;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[

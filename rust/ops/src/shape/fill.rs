@@ -2,9 +2,10 @@
 
 use nd4j_core::Combine;
 
-use super::copying::{leading_order, numeric, order_named, with_shaped_outputs};
+use super::copying::with_shaped_outputs;
 use super::matrix::diagonals;
 use crate::Order;
+use crate::arguments::{leading_order, numeric, order_named};
 use crate::indexing::indices::extremes;
 use crate::prelude::*;
 
@@ -37,7 +38,7 @@ fn plan_filled(call: &Call, spec: Spec) -> Result<Planned> {
 
 /// An array of `shape` that holds `value`, in the type of that input, or as FLOAT, INT or BOOL for an argument.
 fn fill(call: &Call) -> Result<Planned> {
-    let shape = lengths(&call.numeric_input(0, "shape")?.to_vec()?, "shape")?;
+    let shape = call.lengths_input(0, "shape")?;
     let dtype = match call.inputs.get(1) {
         Some(value) => value.dtype(),
         None if !call.reals.is_empty() => DType::F32,
@@ -61,7 +62,7 @@ fn constant_like(call: &Call, value: i64) -> Result<Planned> {
 
 /// A new array of `shape`. It holds zeros whether or not `initialise` asks for them.
 fn create(call: &Call) -> Result<Planned> {
-    let shape = lengths(&call.numeric_input(0, "shape")?.to_vec()?, "shape")?;
+    let shape = call.lengths_input(0, "shape")?;
     let order = order_named(call.int(0, "order")?)?;
     let dtype = call.ints.get(1).map_or(Ok(call.dtype_or(0, DType::F32)), |&code| DType::from_code(code))?;
     call.plan_direct(Spec { order, ..Spec::new(dtype, &shape) }, |y| y.fill(0))

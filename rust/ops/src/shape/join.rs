@@ -1,7 +1,8 @@
 //! Joining arrays.
 
-use super::copying::{copy_reshaped, order_named, reversed_axes, total_length, with_shaped_outputs};
+use super::copying::{copy_reshaped, with_shaped_outputs};
 use crate::Order;
+use crate::arguments::{order_named, total_length};
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -18,8 +19,9 @@ pub(super) const OPS: &[Op] = &[
 
 /// The arrays of a `concat` call, and its axis: the last input if `axis_is_input`, else the integer argument.
 fn arrays_and_axis<'a>(call: &Call<'a>) -> Result<(&'a [Tensor], i64)> {
+    let axis_is_input = call.bool_or(0, false);
     match call.inputs.split_last() {
-        Some((axis, arrays)) if call.bool_or(0, false) => Ok((arrays, axis.item("axis")?)),
+        Some((axis, arrays)) if axis_is_input => Ok((arrays, axis.item("axis")?)),
         _ => Ok((call.inputs, call.int(0, "axis")?)),
     }
 }
@@ -124,7 +126,7 @@ fn flatten(call: &Call) -> Result<Planned> {
     with_shaped_outputs(call).plan(Spec::new(first.dtype(), &[total]), |vector| {
         let mut start = 0;
         for part in call.inputs.iter().filter(|part| !part.is_empty()) {
-            let part = if order == Order::ColumnMajor { reversed_axes(part)? } else { part.clone() };
+            let part = if order == Order::ColumnMajor { part.reverse_axes()? } else { part.clone() };
             copy_reshaped(&part, &vector.narrow(0, start, part.len())?)?;
             start += part.len();
         }

@@ -1,6 +1,7 @@
 //! Triangles, bands and diagonals of matrices, which are the last two axes of an array.
 
-use super::copying::{copy_reshaped, numeric, plan_view};
+use super::copying::{copy_reshaped, plan_view};
+use crate::arguments::numeric;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -38,7 +39,8 @@ fn tri(call: &Call) -> Result<Planned> {
     let rows = call.size(0, "rows")?;
     let columns = length(call.int_or(1, rows as i64), "columns")?;
     let spec = Spec::new(numeric(call.dtype_or(0, DType::F32))?, &[rows, columns]);
-    call.plan_direct(spec, |y| y.assign(&band(y, i64::MIN, call.int_or(2, 0))?))
+    let diagonal = call.int_or(2, 0);
+    call.plan_direct(spec, |y| y.assign(&band(y, i64::MIN, diagonal)?))
 }
 
 /// The shape of `triu(x)`: a vector is every row of a square matrix.
@@ -54,7 +56,8 @@ fn triangle_shape(x: &Tensor) -> Result<Dims> {
 fn triu(call: &Call) -> Result<Planned> {
     let x = call.numeric_input(0, "x")?;
     let spec = Spec::new(x.dtype(), &triangle_shape(x)?).ordered_like(x);
-    call.plan_direct(spec, |y| keep_band(x, call.int_or(0, 0), i64::MAX, y))
+    let diagonal = call.int_or(0, 0);
+    call.plan_direct(spec, |y| keep_band(x, diagonal, i64::MAX, y))
 }
 
 fn triu_bp(call: &Call) -> Result<Planned> {

@@ -1,6 +1,7 @@
 //! Borders round an array.
 
-use super::copying::{flat, total_length};
+use super::copying::flat;
+use crate::arguments::total_length;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[

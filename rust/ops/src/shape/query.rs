@@ -94,8 +94,9 @@ fn broadcast_gradient_axes(call: &Call) -> Result<Planned> {
 fn evaluate_reduction_shape(call: &Call) -> Result<Planned> {
     let shape = given_shape(call, 0, "shape")?;
     let chosen = axes(&call.integer_input(1, "axes")?.to_vec()?, shape.len())?;
-    let mut reduced = reduced_shape(&shape, &chosen, call.bool_or(0, false));
-    while call.bool_or(1, false) && reduced.len() < 2 {
+    let (keep_dims, matrix) = (call.bool_or(0, false), call.bool_or(1, false));
+    let mut reduced = reduced_shape(&shape, &chosen, keep_dims);
+    while matrix && reduced.len() < 2 {
         reduced.insert(if chosen.contains(&0) { 0 } else { reduced.len() }, 1);
     }
     plan_lists(call, DType::I64, &[&reduced])

@@ -2,8 +2,9 @@
 
 use nd4j_core::element_count;
 
-use super::copying::{copy_reshaped, leading_order, plan_view, reversed_axes, with_shaped_outputs};
+use super::copying::{copy_reshaped, plan_view, with_shaped_outputs};
 use crate::Order;
+use crate::arguments::leading_order;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -92,7 +93,7 @@ fn squeeze(call: &Call) -> Result<Planned> {
 fn permute(call: &Call) -> Result<Planned> {
     let x = call.input(0, "x")?;
     let permuted = |order: &[i64]| match order {
-        [] => reversed_axes(x),
+        [] => x.reverse_axes(),
         _ => x.permute(&order.iter().map(|&value| axis(value, x.rank())).collect::<Result<Dims>>()?),
     };
     let view = match call.inputs.get(1) {

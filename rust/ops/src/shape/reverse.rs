@@ -45,8 +45,9 @@ fn reverse_sequence(call: &Call) -> Result<Planned> {
         let (least, most) = extremes(&counts)?.unwrap_or_default();
         let steps = x.shape()[sequence];
         ensure!(least >= 0 && most <= steps as i64, "lengths must be from 0 to {steps}, but are {least} to {most}");
-        let only = |axis: usize| -> Dims { (0..x.rank()).map(|k| if k == axis { x.shape()[k] } else { 1 }).collect() };
-        let operands = [&Tensor::counter(call.device, &only(sequence))?, &counts.reshape(&only(batch))?];
+
+        let operands =
+            [&Tensor::counter(call.device, &x.shape_along(sequence)?)?, &counts.reshape(&x.shape_along(batch)?)?];
         let sources = map(operands, |[step, count]| step.lt(count).select(count - 1 - step, step))?;
         x.gather_into(&sources, sequence, y)
     })

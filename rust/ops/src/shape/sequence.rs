@@ -2,7 +2,7 @@
 
 use nd4j_core::Element;
 
-use super::copying::{first_element, numeric};
+use crate::arguments::{first_element, numeric};
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[

@@ -3,7 +3,8 @@
 use nd4j_core::element_count;
 use nd4j_core::host;
 
-use super::copying::{plan_view, total_length};
+use super::copying::plan_view;
+use crate::arguments::total_length;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -94,7 +95,7 @@ fn tile_to_shape_bp(call: &Call) -> Result<Planned> {
 /// `x` broadcast to `shape`, by NumPy's rules.
 fn broadcast_to(call: &Call) -> Result<Planned> {
     let x = call.input(0, "x")?;
-    let shape = lengths(&call.numeric_input(1, "shape")?.to_vec()?, "shape")?;
+    let shape = call.lengths_input(1, "shape")?;
     plan_view(call, &x.broadcast_to(&shape)?, x)
 }
 
@@ -120,7 +121,7 @@ fn repeat(call: &Call) -> Result<Planned> {
     call.plan_direct(Spec::new(x.dtype(), &shape).ordered_like(x), |y| {
         let sources = repeats.iter().zip(0i64..).flat_map(|(&count, source)| std::iter::repeat_n(source, count));
         let sources = host::collected(sources)?;
-        x.take_into(&Tensor::from_slice(call.device, &[sources.len()], &sources)?, along, y)
+        x.take_into(&Tensor::vector(call.device, &sources)?, along, y)
     })
 }
 

@@ -1,7 +1,7 @@
 //! Plain convolution in one, two and three dimensions.
 
 use super::filter::{Backward, Filter, Formats, check_bias};
-use super::geometry::{Padding, Sliding, float_type, window_axis};
+use super::geometry::{Padding, Sliding, window_axis};
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -75,7 +75,7 @@ pub(super) fn plan_forward(
     let input = formats.images.image(stored, "input")?;
     let filter = Filter::new(sliding, input.shape(), weights, groups)?;
     check_bias(bias, filter.output_channels())?;
-    let spec = Spec::new(float_type(&filter.weights), &filter.output_shape(formats.images, input.shape()[0]));
+    let spec = Spec::new(filter.weights.dtype().floating(), &filter.output_shape(formats.images, input.shape()[0]));
     call.plan(spec.ordered_like(stored), |output| {
         filter.forward(&input, bias, &formats.images.image(output, "output")?)
     })

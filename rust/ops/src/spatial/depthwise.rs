@@ -5,7 +5,7 @@
 
 use super::convolution::{plan_forward, pointwise};
 use super::filter::{Backward, Filter, Formats, check_bias, gradient_specs};
-use super::geometry::{Sliding, float_type};
+use super::geometry::Sliding;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -135,7 +135,7 @@ fn sconv2d_bp(call: &Call) -> Result<Planned> {
     let specs = gradient_specs([Some(input), Some(weights), Some(point_weights), bias], gradient);
     let gradient = point.output_gradient(formats.images, input.shape()[0], gradient)?;
     call.plan_many(&specs, |results| {
-        let between = separable.filtered(float_type(&gradient))?;
+        let between = separable.filtered(gradient.dtype().floating())?;
         point.backward_weights(&between, &gradient, &formats.weights(&results[2], "dPointWeights")?)?;
         point.backward_input(&gradient, &between)?;
         write_gradients(depth, *formats, &separable.input, &between, [&results[0], &results[1]])?;

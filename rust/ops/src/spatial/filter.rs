@@ -3,7 +3,7 @@
 use nd4j_core::fast::Convolution;
 use nd4j_tensor::{convolve, convolve_backward_input, convolve_backward_weights};
 
-use super::geometry::{Format, Geometry, Sliding, float_type};
+use super::geometry::{Format, Geometry, Sliding};
 use crate::prelude::*;
 
 /// How a convolution's arrays are stored.
@@ -137,5 +137,5 @@ impl<'a> Backward<'a> {
 
 /// An output like each of the inputs that are present, in the type of the incoming gradient.
 pub(super) fn gradient_specs<const N: usize>(inputs: [Option<&Tensor>; N], gradient: &Tensor) -> Vec<Spec> {
-    inputs.into_iter().flatten().map(|input| Spec::like(input).with_dtype(float_type(gradient))).collect()
+    inputs.into_iter().flatten().map(|input| Spec::like(input).with_dtype(gradient.dtype().floating())).collect()
 }

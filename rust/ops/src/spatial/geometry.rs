@@ -163,8 +163,3 @@ impl Geometry {
         self.covered(image)
     }
 }
-
-/// The type of a result that must be floating-point: that of `model`, or else FLOAT.
-pub(super) fn float_type(model: &Tensor) -> DType {
-    if model.dtype().is_float() { model.dtype() } else { DType::F32 }
-}

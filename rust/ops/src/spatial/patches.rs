@@ -65,7 +65,10 @@ fn extract_image_patches(call: &Call) -> Result<Planned> {
     let stored = call.numeric_input(0, "images")?;
     let [batch, height, width, channels] = stored.dims("images")?;
     let padding = tensorflow_padding(call.int(6, "same")? != 0);
-    let read_axis = |axis: usize| window_axis(call.ints[axis], call.ints[2 + axis], 0, call.ints[4 + axis]);
+    let read_axis = |axis: usize| {
+        let (size, stride) = (call.int(axis, "the kernel size")?, call.int(2 + axis, "the stride")?);
+        window_axis(size, stride, 0, call.int(4 + axis, "the dilation")?)
+    };
     let geometry = Sliding { window: vec![read_axis(0)?, read_axis(1)?], padding }.over(&[height, width])?;
     let (window, positions) = (&geometry.window, &geometry.positions);
     let split = [batch, positions[0], positions[1], window[0].size, window[1].size, channels];

@@ -3,7 +3,7 @@
 use nd4j_core::fast::Pooling;
 use nd4j_tensor::{max_pool_labels, pool, pool_backward};
 
-use super::geometry::{Format, Geometry, Sliding, float_type};
+use super::geometry::{Format, Geometry, Sliding};
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -112,7 +112,7 @@ impl<'a> Pooled<'a> {
 
 fn forward(call: &Call, spatial_axes: usize, how: Pooling) -> Result<Planned> {
     let pooled = Pooled::read(call, spatial_axes)?;
-    let dtype = if how == Pooling::Max { pooled.input.dtype() } else { float_type(&pooled.input) };
+    let dtype = if how == Pooling::Max { pooled.input.dtype() } else { pooled.input.dtype().floating() };
     call.plan(pooled.output(dtype), |output| {
         pool(how, &pooled.geometry.window, &pooled.input, &pooled.format.image(output, "output")?)
     })
@@ -122,7 +122,7 @@ fn backward(call: &Call, spatial_axes: usize, how: Pooling) -> Result<Planned> {
     let (pooled, gradient) = (Pooled::read(call, spatial_axes)?, call.numeric_input(1, "dOutput")?);
     let Pooled { stored, format, geometry, input } = &pooled;
     let gradient = format.expect(gradient, "dOutput", [input.shape()[0], input.shape()[1]], &geometry.positions)?;
-    call.plan(Spec::like(stored).with_dtype(float_type(&gradient)), |result| {
+    call.plan(Spec::like(stored).with_dtype(gradient.dtype().floating()), |result| {
         let result = geometry.covered_result(&format.image(result, "dInput")?)?;
         pool_backward(how, &geometry.window, input, &gradient, &result)
     })

@@ -3,7 +3,6 @@
 //! The weights are those of that convolution, so their input channels are the transposed one's output channels.
 
 use super::filter::{Backward, Filter, Formats, check_bias};
-use super::geometry::float_type;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -95,6 +94,6 @@ fn to_shape(call: &Call, typed_like: usize) -> Result<Planned> {
     let image = formats.images.image(&Tensor::counter(call.device, &shape)?, "the shape")?;
     let filter = Filter::new(&formats.sliding(call, &weights)?, image.shape(), weights, 1)?;
     let gradient = filter.output_gradient(formats.images, shape[0], stored)?;
-    let spec = Spec::new(float_type(&call.inputs[typed_like]), &shape).ordered_like(stored);
+    let spec = Spec::new(call.inputs[typed_like].dtype().floating(), &shape).ordered_like(stored);
     call.plan(spec, |result| filter.backward_input(&gradient, &formats.images.image(result, "the output")?))
 }

@@ -1,6 +1,6 @@
 //! Upsampling by repeating each element. Unlike the other image ops, these default to channels last.
 
-use super::geometry::{Format, float_type};
+use super::geometry::Format;
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[
@@ -44,7 +44,7 @@ fn upsampling_bp(call: &Call, spatial_axes: usize) -> Result<Planned> {
         call.inputs[1].shape(),
         stored.shape()
     );
-    call.plan_direct(Spec::like(stored).with_dtype(float_type(&gradient)), |result| {
+    call.plan_direct(Spec::like(stored).with_dtype(gradient.dtype().floating()), |result| {
         split(&gradient, small)?.reduce_into(Reduction::Sum, &split(&format.image(result, "dInput")?, small)?)
     })
 }

@@ -2,7 +2,6 @@
 
 use nd4j_core::View;
 
-use crate::elementwise::formula::input_or_real;
 use crate::prelude::*;
 
 /// The named settings: scalar inputs after the first `arrays`, or else the real arguments.
@@ -12,7 +11,7 @@ pub(super) fn settings<const N: usize>(call: &Call, arrays: usize, names: [&str;
     let single = call.input(0, "gradient")?.dtype() != DType::F64;
     let mut values = [0.0; N];
     for (position, (value, name)) in values.iter_mut().zip(names).enumerate() {
-        let exact = input_or_real(call, arrays + position, position, name)?;
+        let exact = call.input_or_real(arrays + position, position, name)?;
         *value = if single { f64::from(exact as f32) } else { exact };
     }
     Ok(values)

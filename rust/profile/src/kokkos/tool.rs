@@ -46,6 +46,9 @@ pub(super) struct Tool {
 }
 
 /// Filter tools chain to others by looking symbols up globally.
+///
+/// # Safety
+/// The library's initialisers are safe to run.
 #[cfg(unix)]
 unsafe fn open(path: &str) -> Result<libloading::Library, libloading::Error> {
     use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_NOW};
@@ -53,6 +56,8 @@ unsafe fn open(path: &str) -> Result<libloading::Library, libloading::Error> {
     unsafe { Library::open(Some(path), RTLD_NOW | RTLD_GLOBAL) }.map(Into::into)
 }
 
+/// # Safety
+/// The library's initialisers are safe to run.
 #[cfg(not(unix))]
 unsafe fn open(path: &str) -> Result<libloading::Library, libloading::Error> {
     // SAFETY: the caller vouches for the library's initialisers.

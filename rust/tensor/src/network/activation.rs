@@ -2,6 +2,11 @@
 
 use nd4j_core::expr::Expr;
 
+use crate::activation::{
+    elu, hard_sigmoid, hard_sigmoid_derivative, leaky_relu, leaky_relu_derivative, softplus, softsign_derivative, step,
+    thresholded_relu, times_one_minus,
+};
+
 /// A function of one value, with its derivative.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Activation {
@@ -42,13 +47,13 @@ impl Activation {
             Activation::Tanh => x.tanh(),
             Activation::Sigmoid => x.sigmoid(),
             Activation::Affine { alpha, beta } => x.mul_add(alpha, beta),
-            Activation::LeakyRelu { alpha } => x.lt(0.0).select(x * alpha, x),
-            Activation::Relu { threshold } => x.le(threshold).select(0.0, x),
+            Activation::LeakyRelu { alpha } => leaky_relu(x, alpha),
+            Activation::Relu { threshold } => thresholded_relu(x, threshold),
             Activation::ScaledTanh { alpha, beta } => (x * beta).tanh() * alpha,
-            Activation::HardSigmoid => x.mul_add(0.2, 0.5).clamp(0.0, 1.0),
-            Activation::Elu { alpha } => x.lt(0.0).select(x.expm1() * alpha, x),
+            Activation::HardSigmoid => hard_sigmoid(x),
+            Activation::Elu { alpha } => elu(x, alpha),
             Activation::Softsign => x / (x.abs() + 1.0),
-            Activation::Softplus => x.max(0.0) + (-x.abs()).exp().log1p(),
+            Activation::Softplus => softplus(x),
         }
     }
 
@@ -56,14 +61,14 @@ impl Activation {
     pub fn slope<'a>(self, x: Expr<'a>, y: Expr<'a>) -> Expr<'a> {
         match self {
             Activation::Tanh => 1.0 - y.square(),
-            Activation::Sigmoid => y * (1.0 - y),
+            Activation::Sigmoid => times_one_minus(y),
             Activation::Affine { alpha, .. } => x.constant(alpha),
-            Activation::LeakyRelu { alpha } => x.lt(0.0).select(alpha, 1.0),
-            Activation::Relu { threshold } => x.gt(threshold),
+            Activation::LeakyRelu { alpha } => leaky_relu_derivative(x, alpha),
+            Activation::Relu { threshold } => step(x, threshold),
             Activation::ScaledTanh { alpha, beta } => (1.0 - (x * beta).tanh().square()) * (alpha * beta),
-            Activation::HardSigmoid => x.abs().le(2.5) * 0.2,
+            Activation::HardSigmoid => hard_sigmoid_derivative(x),
             Activation::Elu { alpha } => x.lt(0.0).select(y + alpha, 1.0),
-            Activation::Softsign => 1.0 / (x.abs() + 1.0).square(),
+            Activation::Softsign => softsign_derivative(x),
             Activation::Softplus => x.sigmoid(),
         }
     }

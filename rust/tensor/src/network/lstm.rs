@@ -8,7 +8,7 @@ use nd4j_core::fast::{Gates, LstmSteps};
 use nd4j_core::{Reduction, Result};
 
 use super::{CellInputs, LstmCell};
-use crate::{Tensor, gemm, map_into, reduce_into};
+use crate::{Tensor, followed_by, gemm, map_into, reduce_into};
 
 /// Marks, with zeros in a `[time, batch]` tensor, the steps that are not part of a sequence.
 #[derive(Clone, Copy)]
@@ -245,9 +245,4 @@ impl Lstm<'_> {
 pub fn step_rows(sequence: &Tensor) -> Result<Tensor> {
     let [steps, batch, features] = sequence.dims("the sequence")?;
     sequence.reshape(&[steps * batch, features])
-}
-
-/// Two lists of operands as one.
-fn followed_by<'a, const N: usize>(first: &'a [Tensor], rest: &[&'a Tensor]) -> [&'a Tensor; N] {
-    std::array::from_fn(|position| first.get(position).unwrap_or_else(|| rest[position - first.len()]))
 }

@@ -1,14 +1,11 @@
 //! The limits of each type.
 
+use half::{bf16, f16};
 use nd4j_core::Scalar;
 
 use crate::prelude::*;
 
 pub(super) const OPS: &[Op] = &[op("min_max_datatype", "i: type, greatest -> limit", min_max_datatype)];
-
-const HALF_MAX: f64 = 65504.0;
-const HALF_MIN_POSITIVE: f64 = 1.0 / 16384.0;
-const BFLOAT16_MAX: f64 = f32::from_bits(0x7f7f_0000) as f64;
 
 /// The greatest finite value of a type.
 pub(crate) fn greatest(dtype: DType) -> Result<Scalar> {
@@ -16,8 +13,8 @@ pub(crate) fn greatest(dtype: DType) -> Result<Scalar> {
     Ok(match dtype {
         DType::Utf8 => bail!("{dtype} has no limits"),
         DType::Bool => Scalar::Integer(1),
-        DType::F16 => HALF_MAX.into(),
-        DType::BF16 => BFLOAT16_MAX.into(),
+        DType::F16 => f16::MAX.to_f64().into(),
+        DType::BF16 => bf16::MAX.to_f64().into(),
         DType::F32 => f64::from(f32::MAX).into(),
         DType::F64 => f64::MAX.into(),
         _ if dtype.is_unsigned() => Scalar::Integer((u64::MAX >> unused_bits) as i64),
@@ -32,8 +29,8 @@ fn min_max_datatype(call: &Call) -> Result<Planned> {
     let dtype = DType::from_code(call.int(0, "type")?)?;
     let limit = match (greatest(dtype)?, dtype) {
         (greatest, _) if call.int(1, "greatest")? != 0 => greatest,
-        (_, DType::F16) => HALF_MIN_POSITIVE.into(),
-        (_, DType::BF16) => (-BFLOAT16_MAX).into(),
+        (_, DType::F16) => f16::MIN_POSITIVE.to_f64().into(),
+        (_, DType::BF16) => bf16::MIN.to_f64().into(),
         (_, DType::F32) => f64::from(f32::MIN_POSITIVE).into(),
         (_, DType::F64) => f64::MIN_POSITIVE.into(),
         (Scalar::Integer(greatest), DType::I8 | DType::I16 | DType::I32 | DType::I64) => Scalar::Integer(!greatest),

@@ -2,8 +2,8 @@
 
 use nd4j_tensor::{kept_shape, reduced_shape};
 
+use crate::arguments::first_element;
 use crate::prelude::*;
-use crate::shape::copying::first_element;
 use crate::shape::tile::plan_tiled;
 
 pub(super) const OPS: &[Op] = &[

@@ -20,7 +20,7 @@ fn array_hash(call: &Call, x: &Tensor) -> Result<i64> {
     let (length, positions) = (x.len(), hashed_positions(x.len()));
     let x = &match positions.len() == length {
         true => x.clone(),
-        false => flat(x)?.take(&Tensor::from_slice(call.device, &[positions.len()], &positions)?, 0)?,
+        false => flat(x)?.take(&Tensor::vector(call.device, &positions)?, 0)?,
     };
     let words: Vec<i64> = match x.dtype().widened() {
         DType::Utf8 => read_strings(call, x, "x")?.iter().map(|string| string_hash(string)).collect(),
@@ -31,7 +31,7 @@ fn array_hash(call: &Call, x: &Tensor) -> Result<i64> {
     match hash_level(length, &words) {
         Level::Last(hash) => Ok(hash),
         Level::Blocks(hashes) => {
-            let hashes = Tensor::from_slice(call.device, &[hashes.len()], &hashes)?;
+            let hashes = Tensor::vector(call.device, &hashes)?;
             array_hash(call, &if x.dtype() == DType::Utf8 { hashes } else { hashes.cast(x.dtype())? })
         }
     }

@@ -1,4 +1,4 @@
-//! Checks, lists and diagnostics.
+//! Ops that check or describe arrays and types, and those that ND4J keeps for its own tests.
 
 mod checks;
 mod digest;
