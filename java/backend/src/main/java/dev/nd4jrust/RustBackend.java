@@ -34,17 +34,21 @@ public final class RustBackend extends Nd4jBackend {
     @Override
     public boolean isAvailable() {
         Settings.checkNativeVariables();
+        Thread linker = new Thread(RustBackend::linkLargeClasses, "nd4j-rust-loader");
+        linker.setDaemon(true);
+        linker.start();
         RustLibrary.load();
         Gpus.synchronise();
-        loadNativeOpsMeanwhile();
         return true;
     }
 
-    /** ND4J soon makes a {@code Nd4jCpu}, whose many methods take 10 ms to load and verify. */
-    private static void loadNativeOpsMeanwhile() {
-        Thread loader = new Thread(() -> new Nd4jCpu(), "nd4j-rust-loader");
-        loader.setDaemon(true);
-        loader.start();
+    /**
+     * ND4J soon needs these, whose many methods take 10 ms each to load and verify. Asking for constructors does that
+     * without running an initialiser, so this neither waits for the library nor repeats its errors.
+     */
+    private static void linkLargeClasses() {
+        Nd4jCpu.class.getConstructors();
+        NDArray.class.getConstructors();
     }
 
     @Override
