@@ -58,6 +58,9 @@ public final class RustLibrary {
         boolean interrupted = Thread.interrupted();
         try {
             JavaCppCache.choose(PASSED_OVER);
+            if (Platform.isMusl() && RustLibrary.class.getResource("/org/bytedeco/javacpp/Loader.class") != null) {
+                JavaCppOnMusl.load();
+            }
             file = load(NAME);
         } finally {
             if (interrupted) {
@@ -68,7 +71,7 @@ public final class RustLibrary {
     }
 
     /** Loads the library of a name, and returns its file. */
-    private static Path load(String name) {
+    static Path load(String name) {
         String fileName = System.mapLibraryName(name);
         Path installed = loadFromLibraryPath(fileName);
         return installed != null ? installed : loadFromJar(fileName);

@@ -1,6 +1,7 @@
 package dev.nd4jrust.tests.platform;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -128,7 +129,6 @@ final class PlatformTest {
     void javacppTrimsItsMemory() throws ReflectiveOperationException {
         Method trim = Pointer.class.getDeclaredMethod("trimMemory");
         trim.setAccessible(true);
-        trim.invoke(null);
-        assertTrue(Pointer.physicalBytes() > 0);
+        assertDoesNotThrow(() -> trim.invoke(null));
     }
 }

@@ -1,0 +1,8 @@
+// The one function that Rust's standard library takes from this library of Windows 10, which Wine 8 lacks.
+
+#include <windows.h>
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) {
+    return RtlGenRandom(bytes, (ULONG) count);
+}
