@@ -87,18 +87,13 @@ final class FaultyCalls {
     static OpCall correctedCall(CustomOp op, RustOpContext context) {
         Fault<?> fault = BY_CLASS.get(op.getClass());
         boolean faulty = fault != null && fault.appliesTo(op);
-        boolean seeded = context != null && op instanceof DifferentialFunction
-                && ScalarSeeds.needsSpreading((DifferentialFunction) op);
         // Nd4j.where promises to select, but names the op that is NumPy's place.
         boolean selects = "where_np".equals(op.opName()) && op.numInputArguments() == 3
                 && Callers.isIn(Nd4j.class, "where");
-        if (!faulty && !seeded && !selects) {
+        if (!faulty && !selects) {
             return null;
         }
         NamedCall call = new NamedCall(op, context);
-        if (seeded) {
-            ScalarSeeds.spread((DifferentialFunction) op, call);
-        }
         if (faulty) {
             fault.correct(op, call);
         }

@@ -34,7 +34,7 @@ public final class Substitutes {
             "sparse_softmax_cross_entropy_loss_with_logits", "tensordot", "tf_atan2");
 
     /** The variable that SameDiff starts a gradient from: a scalar 1. */
-    private static final String SEED = "one-var";
+    static final String SEED = "one-var";
 
     private Substitutes() {
     }
@@ -62,12 +62,12 @@ public final class Substitutes {
     }
 
     /** Whether this is the gradient of a loss with respect to itself. */
-    public static boolean isSeed(SDVariable gradient) {
+    static boolean isSeed(SDVariable gradient) {
         DifferentialFunction source = gradient.getSameDiff().getVariableOutputOp(gradient.name());
         return source instanceof Cast ? isSeed(source.arg()) : gradient.name().equals(SEED);
     }
 
-    /** The gradient for one of an op's results, in that result's shape: SameDiff starts a loss with a scalar. */
+    /** The gradient for one of an op's results, in that result's shape even if it is the scalar seed. */
     static SDVariable incoming(DifferentialFunction op, List<SDVariable> gradients, int result) {
         SDVariable gradient = gradients.get(result);
         return isSeed(gradient) ? op.getSameDiff().onesLike(op.outputVariables()[result]) : gradient;

@@ -1,5 +1,6 @@
 package dev.nd4jrust.graph;
 
+import dev.nd4jrust.gradient.GradientGraphs;
 import org.nd4j.autodiff.samediff.InferenceFactory;
 import org.nd4j.autodiff.samediff.SameDiff;
 import org.nd4j.autodiff.samediff.internal.InferenceSession;
@@ -25,6 +26,7 @@ public final class PlanningFactory implements InferenceFactory {
         // SameDiff would keep a session for every thread that ever called it.
         graph.getSessions().values().removeIf(PlanningSession::isOrphan);
         FitHook.install(graph);
+        GradientGraphs.watch(graph);
         return new PlanningSession(graph);
     }
 }

@@ -35,8 +35,6 @@ final class ElementwiseTables extends Tables {
         comparisons();
         bits();
         clipping();
-        calls("hardTanhDerivative").forEach(Wrapper::wrongGradient);
-        calls("softsignDerivative").forEach(Wrapper::wrongGradient);
         calls("preciseGelu").forEach(Wrapper::wrongGradient);
         calls("leakyReluDerivative").forEach(call -> call.throwsIn(Form.LOADED, Form.GRADIENT, Form.AS_LOSS));
     }
@@ -225,7 +223,7 @@ final class ElementwiseTables extends Tables {
         call(TRANSFORMS, "eps", reals("0 1")).gives(bools("1 0")).throwsIn(Form.EAGER);
         Condition small = Conditions.lessThan(0.5);
         call(BASE, "matchCondition", X, small).gives(bools("1 1 0; 1 0 0"));
-        call(BASE, "replaceWhere", X, Y, small).gives(zip(X, Y, (x, y) -> x < 0.5 ? y : x)).wrongGradient();
+        call(BASE, "replaceWhere", X, Y, small).gives(zip(X, Y, (x, y) -> x < 0.5 ? y : x));
         call(BASE, "replaceWhere", X, 7.0, small).gives(X.map(x -> x < 0.5 ? 7 : x));
         Values mask = bools("1 0 1; 0 0 1");
         Values chosen = reals("0.3 0.6 2.6; 1.5 -2.3 1.4");

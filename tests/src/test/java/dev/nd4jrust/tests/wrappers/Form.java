@@ -10,6 +10,6 @@ enum Form {
     LOADED,
     /** SameDiff's gradient of a weighted sum of the results, against central differences. */
     GRADIENT,
-    /** The gradient with the result itself as the loss, which SameDiff starts from a scalar. */
+    /** The gradient with the result itself as the loss, whatever its shape. */
     AS_LOSS
 }

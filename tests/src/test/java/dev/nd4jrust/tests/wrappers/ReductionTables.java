@@ -10,7 +10,6 @@ import dev.nd4jrust.tests.reference.Values;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.ToDoubleBiFunction;
@@ -41,8 +40,6 @@ final class ReductionTables extends Tables {
     private void limits() {
         Stream.concat(calls("norm2"), calls("reduceAMax")).filter(call -> List.of(call.arguments).contains(AXIS))
                 .forEach(call -> call.throwsIn(Form.EAGER));
-        calls("logEntropy").filter(call -> Objects.deepEquals(call.arguments[1], list(1)))
-                .forEach(call -> call.throwsIn(Form.GRADIENT, Form.AS_LOSS));
         calls("variance").filter(call -> call.arguments[1].equals(false))
                 .forEach(call -> call.wrongGradient().wrongIn(Form.LOADED));
         calls("moments").filter(call -> call.arguments[1] == AXIS).forEach(Wrapper::throwsInGraph);
@@ -245,8 +242,7 @@ final class ReductionTables extends Tables {
         Map.of("Max", "3 5; 4 2", "Min", "3 5; 1 -2", "Sum", "3 5; 5 0", "Mean", "3 5; 2.5 0", "Prod", "3 5; 4 -4",
                 "SqrtN", "3 5; 3.5355339 0").forEach((kind, expected) -> {
                     call(BASE, "unsortedSegment" + kind, data, ints("1 0 1"), 2).gives(reals(expected));
-                    call(BASE, "unsortedSegment" + kind, data, ints("1 0 1"), intScalar(2)).gives(reals(expected))
-                            .throwsIn(Form.AS_LOSS);
+                    call(BASE, "unsortedSegment" + kind, data, ints("1 0 1"), intScalar(2)).gives(reals(expected));
                 });
         Values labels = ints("0 1 1");
         Values guesses = ints("0 2 1");

@@ -1,5 +1,6 @@
 package dev.nd4jrust.tests.wrappers;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -39,17 +40,19 @@ final class WrappersTest {
             .flatMap(tables -> tables.wrappers().stream())
             .collect(Collectors.toList());
 
-    /** nd4j-api hands the scalar that starts a gradient to forward ops here, so only a scalar can be the loss. */
-    private static final String NEED_A_SCALAR_LOSS = "identity|neg|add|sub|rsub|mul|div|floorMod|scalarFloorMod|assign"
-            + "|cosineSimilarity|(cosine|manhattan|jaccard)Distance|expandDims|squeeze|reshape|transpose|permute"
-            + "|reverseSequence|stack|unstack|split.*|diag.*|setDiag|scatter.*|linear|.*To(Depth|Space|Batch)";
+    /** The wrappers whose ops have no gradient in nd4j-api, in some overloads at least. */
+    private static final String NO_GRADIENT = "adjust(Contrast|Hue|Saturation)|cholesky|clipByAvgNorm|col2Im"
+            + "|embeddingLookup|extractImagePatches|gatherNd|(gru|lstm)Cell|(hsv|yiq|yuv)ToRgb|rgbTo(Hsv|Yiq|Yuv)"
+            + "|imageResize|logdet|lstsq|lu|matrixBandPart|matrixDeterminant|normalizeMoments|qr|repeat"
+            + "|resizeBi(Cubic|Linear)|(sigmoid|softmax)Derivative|solve|splitV|svd|tensorMmul|topK|triangularSolve"
+            + "|where";
 
     @TestFactory
     Stream<DynamicTest> eachGivesWhatItsJavadocSays() {
         return WRAPPERS.stream()
                 .filter(wrapper -> wrapper.name.matches(System.getProperty("ops", ".*")))
                 .flatMap(wrapper -> wrapper.forms.stream()
-                        .filter(form -> form != Form.AS_LOSS || !wrapper.name.matches(NEED_A_SCALAR_LOSS))
+                        .filter(form -> applies(wrapper, form))
                         .map(form -> test(wrapper, form)));
     }
 
@@ -80,6 +83,15 @@ final class WrappersTest {
         graph.gather("y", graph.var("x", Nd4j.createFromArray(5f, 6f)), new int[] {1, 1, 0}, 0);
         assertNull(OpValidation.validate(new TestCase(graph).gradientCheck(false)
                 .expected("y", Nd4j.createFromArray(6f, 6f, 5f))));
+    }
+
+    /** Only real results of real variables have gradients. */
+    private static boolean applies(Wrapper wrapper, Form form) {
+        if (form != Form.GRADIENT && form != Form.AS_LOSS || wrapper.failures.containsKey(form)) {
+            return true;
+        }
+        Graph graph = assertDoesNotThrow(() -> new Graph(wrapper, null), wrapper::toString);
+        return !graph.variables.isEmpty() && graph.outputs.stream().anyMatch(output -> output.dataType().isFPType());
     }
 
     private static DynamicTest test(Wrapper wrapper, Form form) {
@@ -141,14 +153,11 @@ final class WrappersTest {
                 loss = loss == null ? term : loss.add(term);
             }
         }
-        if (loss == null || graph.variables.isEmpty()) {
-            return;
-        }
         try {
             Gradients.assertMatchDifferences(loss, graph.variables.keySet().toArray(new SDVariable[0]));
         } catch (UnsupportedOperationException undefined) {
             // This is how an op of nd4j-api says that it has no gradient.
-            if (!undefined.getStackTrace()[0].getMethodName().equals("doDiff")) {
+            if (!wrapper.name.matches(NO_GRADIENT) || !undefined.getStackTrace()[0].getMethodName().equals("doDiff")) {
                 throw undefined;
             }
         }
