@@ -19,8 +19,13 @@ public final class NDArrays {
         return allocate(type, shape, order, false, currentWorkspace());
     }
 
+    /** Returns a row-major array with unspecified contents, outside any workspace. */
+    public static NDArray detached(DataType type, long... shape) {
+        return allocate(type, shape, 'c', false, null);
+    }
+
     /** Returns an array of zeros, in the current workspace if there is one. */
-    public static NDArray zeros(DataType type, long[] shape, char order) {
+    static NDArray zeros(DataType type, long[] shape, char order) {
         return allocate(type, shape, order, true, currentWorkspace());
     }
 

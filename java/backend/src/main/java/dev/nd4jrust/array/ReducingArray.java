@@ -140,22 +140,22 @@ public abstract class ReducingArray extends ArithmeticArray {
 
     @Override
     public final boolean any() {
-        return isPlain() ? reduceAll(start(ANY), DataType.BOOL) != 0 : super.any();
+        return isPlain() ? start(ANY).runToDouble(DataType.BOOL) != 0 : super.any();
     }
 
     @Override
     public final boolean all() {
-        return isPlain() ? reduceAll(start(ALL), DataType.BOOL) != 0 : super.all();
+        return isPlain() ? start(ALL).runToDouble(DataType.BOOL) != 0 : super.all();
     }
 
     @Override
     public final double distance1(INDArray other) {
-        return isAlike(other) ? reduceAll(start(MANHATTAN_DISTANCE, other), realType()) : super.distance1(other);
+        return isAlike(other) ? start(MANHATTAN_DISTANCE, other).runToDouble(realType()) : super.distance1(other);
     }
 
     @Override
     public final double distance2(INDArray other) {
-        return isAlike(other) ? reduceAll(start(EUCLIDEAN_DISTANCE, other), realType()) : super.distance2(other);
+        return isAlike(other) ? start(EUCLIDEAN_DISTANCE, other).runToDouble(realType()) : super.distance2(other);
     }
 
     @Override
@@ -163,7 +163,7 @@ public abstract class ReducingArray extends ArithmeticArray {
         if (other == this || !(other instanceof INDArray) || isScalar() || !isAlike((INDArray) other)) {
             return super.equalsWithEps(other, eps);
         }
-        return reduceAll(start(DIFFERS, (INDArray) other).reals(0, 0, eps), realType()) < 0.5;
+        return start(DIFFERS, (INDArray) other).reals(0, 0, eps).runToDouble(realType()) < 0.5;
     }
 
     /** nd4j-api's sums in doubles, and miscounts the vectors of a shape that has an axis of length 1. */
@@ -190,10 +190,6 @@ public abstract class ReducingArray extends ArithmeticArray {
 
     private DataType realType() {
         return dataType().isFPType() ? dataType() : Nd4j.defaultFloatingPointType();
-    }
-
-    private static double reduceAll(OpCall call, DataType type) {
-        return finish(call, NDArrays.allocate(type, NDArrays.NO_AXES, 'c', false, null)).getDouble(0);
     }
 
     private INDArray reduce(OpCall call, DataType type, boolean keep, int[] dimensions) {

@@ -2,7 +2,6 @@ package dev.nd4jrust.blas;
 
 import static dev.nd4jrust.blas.BlasCalls.start;
 
-import dev.nd4jrust.buffer.RustBuffer;
 import dev.nd4jrust.exec.NativeOp;
 import dev.nd4jrust.exec.OpCall;
 import org.nd4j.linalg.api.blas.Level1;
@@ -22,7 +21,6 @@ public final class RustLevel1 implements Level1 {
     private static final NativeOp COPY = NativeOp.named("rust.copy_vector");
     private static final NativeOp SWAP = NativeOp.named("rust.swap");
     private static final NativeOp ROT = NativeOp.named("rust.rot");
-    private static final long[] NO_AXES = {};
 
     @Override
     public double dot(long count, double ignored, INDArray x, INDArray y) {
@@ -37,7 +35,7 @@ public final class RustLevel1 implements Level1 {
 
     @Override
     public double nrm2(INDArray x) {
-        return scalar(start(NRM2, x).in(x), DataType.DOUBLE).getDouble(0);
+        return start(NRM2, x).in(x).runToDouble(DataType.DOUBLE);
     }
 
     @Override
@@ -131,17 +129,11 @@ public final class RustLevel1 implements Level1 {
     }
 
     private static double sum(OpCall call, DataType summed) {
-        return scalar(call, summed == DataType.FLOAT ? DataType.FLOAT : DataType.DOUBLE).getDouble(0);
+        return call.runToDouble(summed == DataType.FLOAT ? DataType.FLOAT : DataType.DOUBLE);
     }
 
     private static int position(OpCall call) {
-        return Math.toIntExact(scalar(call, DataType.INT64).getLong(0));
-    }
-
-    private static DataBuffer scalar(OpCall call, DataType type) {
-        DataBuffer result = RustBuffer.allocate(type, 1, false, null);
-        call.out(result, 0, NO_AXES, NO_AXES).run();
-        return result;
+        return Math.toIntExact((long) call.runToDouble(DataType.INT64));
     }
 
     private static long[] list(long value) {

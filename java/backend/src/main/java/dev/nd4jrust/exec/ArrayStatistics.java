@@ -1,8 +1,6 @@
 package dev.nd4jrust.exec;
 
 import dev.nd4jrust.array.NDArrays;
-import dev.nd4jrust.array.Strides;
-import dev.nd4jrust.buffer.RustBuffer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.linalg.api.ndarray.INDArrayStatistics;
@@ -27,13 +25,13 @@ public final class ArrayStatistics {
         if (array.isEmpty()) {
             return INDArrayStatistics.builder().build();
         }
-        INDArray values = detached(DataType.DOUBLE, array.shape());
+        INDArray values = NDArrays.detached(DataType.DOUBLE, array.shape());
         COPY.call().in(array).out(values).run();
         return INDArrayStatistics.builder()
-                .minValue(reduce(MIN.call().in(values), DataType.DOUBLE).getDouble(0))
-                .maxValue(reduce(MAX.call().in(values), DataType.DOUBLE).getDouble(0))
-                .meanValue(reduce(MEAN.call().in(values), DataType.DOUBLE).getDouble(0))
-                .stdDevValue(reduce(STANDARD_DEVIATION.call().in(values).bools(false), DataType.DOUBLE).getDouble(0))
+                .minValue(MIN.call().in(values).runToDouble(DataType.DOUBLE))
+                .maxValue(MAX.call().in(values).runToDouble(DataType.DOUBLE))
+                .meanValue(MEAN.call().in(values).runToDouble(DataType.DOUBLE))
+                .stdDevValue(STANDARD_DEVIATION.call().in(values).bools(false).runToDouble(DataType.DOUBLE))
                 .countPositive(count(values, Conditions.greaterThan(0)))
                 .countNegative(count(values, Conditions.lessThan(0)))
                 .countZero(count(values, Conditions.epsEquals(0)))
@@ -45,18 +43,6 @@ public final class ArrayStatistics {
     private static long count(INDArray values, Condition condition) {
         OpCall call = COUNT_MATCHES.call().in(values);
         call.reals(condition.getValue(), Nd4j.EPS_THRESHOLD, condition.conditionType().index);
-        return reduce(call, DataType.INT64).getLong(0);
-    }
-
-    private static INDArray reduce(OpCall call, DataType type) {
-        INDArray result = detached(type);
-        call.out(result).run();
-        return result;
-    }
-
-    /** {@code Nd4j} would make another backend's array, where that backend's classes call {@code NativeOps}. */
-    private static INDArray detached(DataType type, long... shape) {
-        RustBuffer elements = RustBuffer.allocate(type, Strides.count(shape), false, null);
-        return NDArrays.view(elements, 0, shape, Strides.packed(shape, 'c'), 'c');
+        return (long) call.runToDouble(DataType.INT64);
     }
 }

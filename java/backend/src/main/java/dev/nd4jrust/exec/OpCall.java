@@ -18,11 +18,12 @@ import org.nd4j.nativeblas.RustOps;
 
 /**
  * One call of a {@link NativeOp}, as it is put together. Each method appends to the list of its kind, and kinds may
- * come in any order. {@link #run}, {@link #results} and {@link #outputShapes} end the call, and the object must not be
+ * come in any order. Running it or asking for its {@link #outputShapes} ends the call, and the object must not be
  * used after them: its thread reuses it. Other calls may be made while one is being put together.
  */
 public final class OpCall {
     private static final ThreadLocal<Spares> SPARES = ThreadLocal.withInitial(Spares::new);
+    private static final long[] NO_AXES = {};
 
     private final Frame frame = new Frame();
     private final GpuOperands gpuOperands = Gpus.IN_USE ? new GpuOperands(frame) : null;
@@ -89,7 +90,7 @@ public final class OpCall {
                 } else {
                     element.put(0, value.doubleValue());
                 }
-                return in(element, 0, new long[0], new long[0]);
+                return in(element, 0, NO_AXES, NO_AXES);
         }
     }
 
@@ -167,6 +168,13 @@ public final class OpCall {
         } finally {
             end();
         }
+    }
+
+    /** Runs the op into one element of this type, and returns it. */
+    public double runToDouble(DataType type) {
+        RustBuffer result = spares.scalars.of(type);
+        out(result, 0, NO_AXES, NO_AXES).run();
+        return result.getDouble(0);
     }
 
     /** Runs the op into new arrays, in the current workspace if there is one. */
@@ -331,6 +339,7 @@ public final class OpCall {
 
     /** A thread's finished calls, linked through {@code nextSpare}, and where its calls go. */
     private static final class Spares {
+        private final ScalarResults scalars = new ScalarResults();
         private OpCall first;
         private Diversion diversion;
     }

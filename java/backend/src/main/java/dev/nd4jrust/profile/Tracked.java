@@ -1,6 +1,7 @@
 package dev.nd4jrust.profile;
 
 import java.util.Arrays;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
@@ -21,8 +22,9 @@ public enum Tracked {
     /** NativeOps' op contexts. */
     CONTEXTS("op context");
 
-    /** Its buffers are bounded, and no fault of the line that happened to need one first. */
-    private static final String SHAPE_CACHE = "dev.nd4jrust.array.RustShapeInfoProvider";
+    /** Their buffers are bounded, and no fault of the line that happened to need one first. */
+    private static final Set<String> CACHES =
+            Set.of("dev.nd4jrust.array.RustShapeInfoProvider", "dev.nd4jrust.exec.ScalarResults");
 
     private final String noun;
     private final CopyOnWriteArrayList<Ledger> ledgers = new CopyOnWriteArrayList<>();
@@ -49,7 +51,7 @@ public enum Tracked {
 
     private void enter(Object owner, long address, long bytes) {
         StackTraceElement[] stack = new Throwable().getStackTrace();
-        if (Arrays.stream(stack).noneMatch(frame -> frame.getClassName().equals(SHAPE_CACHE))) {
+        if (Arrays.stream(stack).noneMatch(frame -> CACHES.contains(frame.getClassName()))) {
             Site site = Site.of(stack, Ledger.label());
             ledgers.stream().filter(Ledger::isTracking).forEach(ledger -> ledger.enter(owner, address, bytes, site));
         }
