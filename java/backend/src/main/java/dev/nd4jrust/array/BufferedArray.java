@@ -287,7 +287,7 @@ public abstract class BufferedArray extends BaseNDArray {
     }
 
     /** Returns the buffer index of an element by its position in the array's own order. */
-    final long indexAt(long position) {
+    private long indexAt(long position) {
         long length = length();
         long place = position < 0 ? position + length : position;
         if (place < 0 || place >= length) {

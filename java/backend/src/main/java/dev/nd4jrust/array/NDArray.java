@@ -24,7 +24,6 @@ import org.nd4j.linalg.indexing.conditions.EqualsCondition;
 public final class NDArray extends ExactArray {
     private static final long serialVersionUID = 1;
 
-    private static final NativeOp COPY = NativeOp.named("rust.copy");
     private static final NativeOp MATMUL = NativeOp.named("matmul");
 
     // The numbers of the comparisons, which the scalar and the pairwise family share.
@@ -57,7 +56,7 @@ public final class NDArray extends ExactArray {
         }
         OpChecks.requireInScope("assign", source);
         OpChecks.requireInScope("assign", this);
-        return finish(COPY.call().in(source), this);
+        return finish(NativeOp.COPY.call().in(source), this);
     }
 
     @Override
@@ -66,7 +65,7 @@ public final class NDArray extends ExactArray {
             return super.assign(value);
         }
         OpChecks.requireInScope("assign", this);
-        return finish(COPY.call().in(dataType(), value), this);
+        return finish(NativeOp.COPY.call().in(dataType(), value), this);
     }
 
     @Override
@@ -74,7 +73,7 @@ public final class NDArray extends ExactArray {
         if (type == dataType() || !isPlain()) {
             return super.castTo(type);
         }
-        return finish(start(COPY), NDArrays.uninitialized(type, shape(), ordering()));
+        return finish(start(NativeOp.COPY), NDArrays.uninitialized(type, shape(), ordering()));
     }
 
     /** A condition that is the caller's own, or a combination, exists only as Java code: it sees each element. */

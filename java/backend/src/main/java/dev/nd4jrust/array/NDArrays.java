@@ -48,6 +48,11 @@ public final class NDArrays {
         return on(data, shape, strides, order);
     }
 
+    /** Returns all of a buffer as a vector. */
+    public static NDArray vector(DataBuffer buffer) {
+        return view(buffer, 0, new long[] {buffer.length()}, new long[] {1}, 'c');
+    }
+
     static MemoryWorkspace currentWorkspace() {
         return Nd4j.getMemoryManager().getCurrentWorkspace();
     }

@@ -1,6 +1,7 @@
 package dev.nd4jrust.array;
 
 import dev.nd4jrust.buffer.RustBuffer;
+import dev.nd4jrust.memory.RawMemory;
 import java.io.File;
 import java.lang.ref.Reference;
 import java.util.Arrays;
@@ -29,7 +30,7 @@ public final class NpyFormat {
         if (Pointer.isNull(memory)) {
             throw new IllegalStateException("Cannot read npy data: there is none");
         }
-        long address = memory.address() + memory.position() * memory.sizeof();
+        long address = RawMemory.addressOf(memory);
         long bytes = memory.limit() == 0 ? Long.MAX_VALUE : (memory.limit() - memory.position()) * memory.sizeof();
         try {
             return reading("npy data", () -> RustNpy.openMemory(address, bytes), source -> array(source, 0));

@@ -17,7 +17,6 @@ import org.nd4j.linalg.exception.ND4JIllegalStateException;
 /** Moves elements between and within arrays, through ops. */
 final class Rearrangements {
     private static final NativeOp CONCAT = NativeOp.named("concat");
-    private static final NativeOp COPY = NativeOp.named("rust.copy");
     private static final NativeOp FLATTEN = NativeOp.named("flatten");
     private static final NativeOp GATHER = NativeOp.named("gather");
     private static final NativeOp REORDER = NativeOp.named("rust.reorder");
@@ -38,7 +37,7 @@ final class Rearrangements {
     }
 
     static void copy(INDArray source, INDArray target) {
-        COPY.call().in(source).out(target).run();
+        NativeOp.COPY.call().in(source).out(target).run();
     }
 
     static INDArray concat(int dimension, INDArray[] arrays) {

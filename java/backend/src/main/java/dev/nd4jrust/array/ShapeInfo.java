@@ -17,6 +17,11 @@ public final class ShapeInfo {
         return ArrayOptionsHelper.setOptionBit(0, type);
     }
 
+    /** Returns the type with this number in libnd4j. {@code DataType.fromInt} lacks UTF8. */
+    public static DataType typeOf(long code) {
+        return code == DataType.UTF8.toInt() ? DataType.UTF8 : DataType.fromInt(Math.toIntExact(code));
+    }
+
     /** Normalises as libnd4j does: an empty array's strides are 0, and a scalar's order is 'c'. */
     public static long[] of(long[] shape, long[] strides, long elementWiseStride, char order, long flags) {
         Shape.assertValidOrder(order);

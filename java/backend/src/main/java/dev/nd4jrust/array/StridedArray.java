@@ -20,9 +20,6 @@ import org.nd4j.linalg.workspace.WorkspaceUtils;
 public abstract class StridedArray extends BufferedArray {
     private static final long serialVersionUID = 1;
 
-    /** Up to this size a copy from Java is faster than an op, which for its part can use several threads. */
-    private static final long DIRECT_COPY_BYTES = 64 << 10;
-
     StridedArray(DataBuffer data, long[] shapeInfo) {
         super(data, shapeInfo);
     }
@@ -349,7 +346,7 @@ public abstract class StridedArray extends BufferedArray {
                 long index = Strides.indexAt(position, shape(), stride(), order);
                 ((BaseBuffer) copy.data()).copyElement(position, source, index);
             }
-        } else if (bytes <= DIRECT_COPY_BYTES && isPacked(order)) {
+        } else if (bytes <= RustBuffer.DIRECT_COPY_BYTES && isPacked(order)) {
             ((RustBuffer) copy.data()).copyBytes((RustBuffer) source, bytes);
         } else {
             Rearrangements.copy(this, copy);
@@ -358,7 +355,7 @@ public abstract class StridedArray extends BufferedArray {
     }
 
     /** Returns whether the elements, taken in this order, are adjacent in the buffer. */
-    final boolean isPacked(char order) {
+    private boolean isPacked(char order) {
         return length() <= 1 || Strides.elementWise(shape(), stride(), order) == 1;
     }
 

@@ -44,7 +44,7 @@ public final class Strides {
     }
 
     /** Returns the axis that is {@code step} places from the one that varies fastest. */
-    static int fromInside(int step, int rank, char order) {
+    private static int fromInside(int step, int rank, char order) {
         return order == 'f' ? step : rank - 1 - step;
     }
 
@@ -63,6 +63,15 @@ public final class Strides {
             }
         }
         return extent;
+    }
+
+    /** Returns how far a non-empty array's last element in memory lies after its first. Nothing is checked. */
+    public static long reach(long[] shape, long[] strides) {
+        long reach = 0;
+        for (int axis = 0; axis < shape.length; axis++) {
+            reach += Math.max(0, (shape[axis] - 1) * strides[axis]);
+        }
+        return reach;
     }
 
     private static IllegalArgumentException invalid(long[] shape, long[] strides, String why) {

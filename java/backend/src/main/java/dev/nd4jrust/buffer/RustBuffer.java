@@ -28,10 +28,11 @@ import org.nd4j.linalg.api.memory.pointers.PagedPointer;
  * sides in step. JavaCPP's pointers and indexers are made only for callers that ask for them.
  */
 public final class RustBuffer extends BaseBuffer {
+    /** Up to this size a copy from Java is faster than an op, which for its part can use several threads. */
+    public static final long DIRECT_COPY_BYTES = 64 << 10;
+
     private static final long serialVersionUID = 1;
     private static final int STREAM_CHUNK_BYTES = 1 << 16;
-    /** Up to this size a copy from Java is faster than an op, which for its part can use several threads. */
-    private static final long DIRECT_COPY_BYTES = 64 << 10;
     private static final double TOLERANCE = 1e-12;
 
     private transient Storage storage;
@@ -258,7 +259,7 @@ public final class RustBuffer extends BaseBuffer {
         if (bytes > DIRECT_COPY_BYTES && source.dataType() == dataType() && bytes % width == 0) {
             long[] shape = {bytes / width};
             long[] strides = {1};
-            NativeOp.named("rust.copy").call().in(source, 0, shape, strides).out(this, 0, shape, strides).run();
+            NativeOp.COPY.call().in(source, 0, shape, strides).out(this, 0, shape, strides).run();
             return;
         }
         Object sourcePin = source.pin();

@@ -2,6 +2,7 @@ package dev.nd4jrust.buffer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.nd4jrust.memory.Storage;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
@@ -67,7 +68,7 @@ public final class StringsBuffer extends BaseBuffer {
     private String[] strings() {
         String[] all = ((StringsBuffer) root()).strings;
         if (all == null) {
-            throw new IllegalStateException("The array's buffer was released by close(), and cannot be used");
+            throw Storage.closed();
         }
         return all;
     }

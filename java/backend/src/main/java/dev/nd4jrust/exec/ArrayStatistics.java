@@ -10,7 +10,6 @@ import org.nd4j.linalg.indexing.conditions.Conditions;
 
 /** Summarises an array for {@code inspectArray}. The profiler calls it, so it must not pass through the profiler. */
 public final class ArrayStatistics {
-    private static final NativeOp COPY = NativeOp.named("rust.copy");
     private static final NativeOp MAX = OpFamily.REDUCE_SAME.op(1);
     private static final NativeOp MIN = OpFamily.REDUCE_SAME.op(2);
     private static final NativeOp MEAN = OpFamily.REDUCE_FLOAT.op(0);
@@ -26,7 +25,7 @@ public final class ArrayStatistics {
             return INDArrayStatistics.builder().build();
         }
         INDArray values = NDArrays.detached(DataType.DOUBLE, array.shape());
-        COPY.call().in(array).out(values).run();
+        NativeOp.COPY.call().in(array).out(values).run();
         return INDArrayStatistics.builder()
                 .minValue(MIN.call().in(values).runToDouble(DataType.DOUBLE))
                 .maxValue(MAX.call().in(values).runToDouble(DataType.DOUBLE))

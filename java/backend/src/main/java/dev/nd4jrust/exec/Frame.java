@@ -1,5 +1,6 @@
 package dev.nd4jrust.exec;
 
+import dev.nd4jrust.array.ShapeInfo;
 import dev.nd4jrust.memory.RawMemory;
 import dev.nd4jrust.memory.Storage;
 import java.lang.ref.Reference;
@@ -162,8 +163,7 @@ final class Frame {
         LongShapeDescriptor[] outputs = new LongShapeDescriptor[(int) get(at++)];
         for (int output = 0; output < outputs.length; output++) {
             long head = get(at++);
-            int code = (int) (head >> TYPE_SHIFT & 0xff);
-            DataType type = code == DataType.UTF8.toInt() ? DataType.UTF8 : DataType.fromInt(code);
+            DataType type = ShapeInfo.typeOf(head >> TYPE_SHIFT & 0xff);
             long[] shape = new long[(int) (head >>> COUNT_SHIFT)];
             boolean empty = (head & SHAPELESS) != 0;
             for (int axis = 0; axis < shape.length; axis++) {

@@ -17,6 +17,9 @@ public final class NativeOp {
     private static final Map<String, NativeOp> NAMED = new ConcurrentHashMap<>();
     private static final Map<Long, String> NAMES = new ConcurrentHashMap<>();
 
+    /** The strided copy, with broadcast and cast. */
+    public static final NativeOp COPY = named("rust.copy");
+
     private final String name;
     private final long handle;
 

@@ -1,5 +1,6 @@
 package dev.nd4jrust.exec;
 
+import dev.nd4jrust.array.Strides;
 import dev.nd4jrust.buffer.RustBuffer;
 import dev.nd4jrust.buffer.StringsBuffer;
 import dev.nd4jrust.memory.Gpus;
@@ -141,7 +142,7 @@ public final class OpCall {
     }
 
     /** Adds data-type arguments. */
-    public OpCall types(DataType... values) {
+    OpCall types(DataType... values) {
         int at = frame.addList(Frame.TYPES, values.length);
         for (DataType value : values) {
             frame.put(at++, value.toInt());
@@ -327,14 +328,10 @@ public final class OpCall {
             String kind = buffer == null ? "no buffer" : "a " + buffer.getClass().getName();
             throw new IllegalArgumentException("An op cannot take an array that has " + kind);
         }
-        long last = offset;
-        for (int axis = 0; axis < shape.length; axis++) {
-            last += Math.max(0, (shape[axis] - 1) * strides[axis]);
-        }
         if (strings == null) {
             strings = new StringTable();
         }
-        return strings.index((StringsBuffer) buffer, last + 1, written);
+        return strings.index((StringsBuffer) buffer, offset + Strides.reach(shape, strides) + 1, written);
     }
 
     /** A thread's finished calls, linked through {@code nextSpare}, and where its calls go. */

@@ -63,11 +63,6 @@ public final class RustOpContext implements OpContext, RandomState {
         return inPlace;
     }
 
-    /** Adds everything but the arrays to a call. */
-    OpCall addArguments(OpCall call) {
-        return call.ints(ints).reals(reals).bools(bools).types(types);
-    }
-
     /** Runs the op with this name on the context's arrays and arguments, as they are. */
     public void run(String name) {
         OpCall call = start(name).random(this);
@@ -90,7 +85,7 @@ public final class RustOpContext implements OpContext, RandomState {
         for (int index = 0; index < given.size(); index++) {
             call.in(given.get(index));
         }
-        return addArguments(call);
+        return call.ints(ints).reals(reals).bools(bools).types(types);
     }
 
     /** Takes the integer arguments. Unlike {@link #setIArguments}, it takes an empty list too. */

@@ -4,6 +4,12 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.ShortBuffer;
+import org.bytedeco.javacpp.Pointer;
 
 /**
  * Unchecked access to off-heap memory, in the platform's byte order. The caller checks the bounds, and keeps the
@@ -67,6 +73,28 @@ public final class RawMemory {
             throw (Error) cause;
         }
         return new IllegalStateException("Access to off-heap memory failed", cause);
+    }
+
+    /** Returns the address of the element at a pointer's position. */
+    public static long addressOf(Pointer pointer) {
+        // For most classes of pointer, the size of an element is a slow look-up.
+        return pointer.position() == 0 ? pointer.address() : pointer.address() + pointer.position() * pointer.sizeof();
+    }
+
+    /** Returns the size of each element of a NIO buffer or of an array of primitives. */
+    public static int elementBytes(Object memory) {
+        if (memory instanceof byte[] || memory instanceof boolean[] || memory instanceof ByteBuffer) {
+            return Byte.BYTES;
+        }
+        if (memory instanceof short[] || memory instanceof char[]
+                || memory instanceof ShortBuffer || memory instanceof CharBuffer) {
+            return Short.BYTES;
+        }
+        if (memory instanceof int[] || memory instanceof float[]
+                || memory instanceof IntBuffer || memory instanceof FloatBuffer) {
+            return Integer.BYTES;
+        }
+        return Long.BYTES;
     }
 
     /** Reads a byte. */

@@ -76,8 +76,7 @@ public final class Storage {
         if (Pointer.isNull(pointer)) {
             throw new IllegalArgumentException("Cannot make a buffer of " + bytes + " bytes on a null pointer");
         }
-        long address = pointer.address() + pointer.position() * pointer.sizeof();
-        Storage storage = borrow(pointer, address, bytes, null, checkOfOwned(pointer, bytes));
+        Storage storage = borrow(pointer, RawMemory.addressOf(pointer), bytes, null, checkOfOwned(pointer, bytes));
         return Gpus.IN_USE ? storage.twinned(false) : storage;
     }
 
@@ -178,7 +177,8 @@ public final class Storage {
         }
     }
 
-    private static RuntimeException closed() {
+    /** Returns the refusal of a buffer that has been closed. */
+    public static RuntimeException closed() {
         return new IllegalStateException("The array's buffer was released by close(), and cannot be used");
     }
 }

@@ -1,5 +1,6 @@
 package dev.nd4jrust.nativeops;
 
+import dev.nd4jrust.array.NDArrays;
 import dev.nd4jrust.buffer.Buffers;
 import dev.nd4jrust.exec.NativeOp;
 import dev.nd4jrust.exec.OpCall;
@@ -165,8 +166,7 @@ final class Aggregate {
     /** The inputs from syn0 to the seed. A table whose size is not given has the rows up to the last that is used. */
     private List<INDArray> tables(long width, long words, long[] nodes, long sigmoidLength, long vocabulary,
             long noiseLength) {
-        INDArray rate = Form.packed(DataType.DOUBLE, 1)
-                .on(Buffers.of(new double[] {real(0)}, DataType.DOUBLE, null), 0);
+        INDArray rate = NDArrays.vector(Buffers.of(new double[] {real(0)}, DataType.DOUBLE, null));
         return List.of(array(0, words, width), array(1, rowsFor(nodes), width), array(3, vocabulary, width),
                 array(2, sigmoidLength), array(4, noiseLength), rate, indices((long) real(1)));
     }

@@ -1,5 +1,6 @@
 package dev.nd4jrust.nativeops;
 
+import dev.nd4jrust.array.ShapeInfo;
 import dev.nd4jrust.buffer.RustBuffer;
 import dev.nd4jrust.memory.GpuSide;
 import dev.nd4jrust.memory.Gpus;
@@ -58,7 +59,7 @@ public abstract class BufferCalls extends DeviceCalls {
     @Override
     public OpaqueDataBuffer allocateDataBuffer(long elements, int type, boolean bothSides) {
         return attempt(null, () -> {
-            SharedMemory shared = new SharedMemory(Form.typeOf(type), elements);
+            SharedMemory shared = new SharedMemory(ShapeInfo.typeOf(type), elements);
             if (bothSides) {
                 shared.updateDevice();
             }
@@ -75,7 +76,7 @@ public abstract class BufferCalls extends DeviceCalls {
     public OpaqueDataBuffer dbCreateExternalDataBuffer(long elements, int type, Pointer primary, Pointer special) {
         return attempt(null, () -> {
             refuseSpecial(special);
-            SharedMemory shared = new SharedMemory(Form.typeOf(type), 0);
+            SharedMemory shared = new SharedMemory(ShapeInfo.typeOf(type), 0);
             if (!Pointer.isNull(primary)) {
                 shared.borrow(primary, elements);
             }
@@ -341,8 +342,10 @@ public abstract class BufferCalls extends DeviceCalls {
 
     @Override
     public BytePointer getUtf8StringBuffer(PointerPointer extras, Pointer text) {
-        return attempt(null, () -> new BytePointer(CallerMemory.pointer(Handles.get(text, Utf8String.class)
-                .terminated.address())));
+        return attempt(null, () -> {
+            long address = Handles.get(text, Utf8String.class).terminated.address();
+            return new BytePointer(CallerMemory.pointer(address));
+        });
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.nd4jrust.nativeops;
 
+import dev.nd4jrust.array.ShapeInfo;
 import dev.nd4jrust.buffer.RustBuffer;
 import dev.nd4jrust.memory.RawMemory;
 import java.lang.ref.Reference;
@@ -25,13 +26,9 @@ final class CallerMemory {
         return new Pointer(new PagedPointer(address));
     }
 
-    static long address(Pointer pointer) {
-        return pointer.position() == 0 ? pointer.address() : pointer.address() + pointer.position() * pointer.sizeof();
-    }
-
     /** The bytes that are known to lie at a pointer, or {@code Long.MAX_VALUE}. */
     static long room(Pointer pointer) {
-        long owned = OwnedMemory.room(address(pointer));
+        long owned = OwnedMemory.room(RawMemory.addressOf(pointer));
         // ND4J gives a PagedPointer a limit in elements of a type that the pointer does not know.
         boolean limited = pointer.limit() > 0 && !(pointer instanceof PagedPointer);
         return limited ? Math.min(owned, (pointer.limit() - pointer.position()) * pointer.sizeof()) : owned;
@@ -41,7 +38,7 @@ final class CallerMemory {
     static Pointer limited(Pointer pointer, String name) {
         checked(pointer, 1, 1, name);
         long room = room(pointer);
-        return new KeepingPointer(pointer, address(pointer), room == Long.MAX_VALUE ? 0 : room);
+        return new KeepingPointer(pointer, RawMemory.addressOf(pointer), room == Long.MAX_VALUE ? 0 : room);
     }
 
     /** Returns the address of {@code count} elements. */
@@ -62,7 +59,7 @@ final class CallerMemory {
         if (count * width > room) {
             throw new IllegalArgumentException(name + " needs " + count * width + " bytes, but has " + room);
         }
-        return address(pointer);
+        return RawMemory.addressOf(pointer);
     }
 
     static RustBuffer buffer(Pointer pointer, DataType type, long length, String name) {
@@ -106,7 +103,7 @@ final class CallerMemory {
     }
 
     static DataType[] types(Pointer pointer, int count, String name) {
-        return Arrays.stream(ints(pointer, count, name)).mapToObj(Form::typeOf).toArray(DataType[]::new);
+        return Arrays.stream(ints(pointer, count, name)).mapToObj(ShapeInfo::typeOf).toArray(DataType[]::new);
     }
 
     /** Reads a table of pointers. */

@@ -1,5 +1,6 @@
 package dev.nd4jrust.nativeops;
 
+import dev.nd4jrust.array.NDArrays;
 import dev.nd4jrust.buffer.RustBuffer;
 import dev.nd4jrust.exec.NativeOp;
 import dev.nd4jrust.exec.OpFamily;
@@ -14,6 +15,7 @@ final class Codecs {
     private static final int ELEMENTS_PER_WORD = 16;
     private static final int BITMAP_FORMAT = 1;
     private static final int MAGNITUDE_AT_LEAST = 12;
+    private static final NativeOp COUNT_MATCHES = OpFamily.REDUCE_LONG.op(2);
     private static final NativeOp ENCODE_BITMAP = NativeOp.named("encode_bitmap");
     private static final NativeOp DECODE_BITMAP = NativeOp.named("decode_bitmap");
 
@@ -22,15 +24,15 @@ final class Codecs {
 
     /** Counts the elements that reach the threshold in a vector, or in each row of a matrix. */
     static void countReaching(INDArray x, float threshold, INDArray counts) {
-        OpFamily.REDUCE_LONG.op(2).call().in(x).reals(threshold, 0, MAGNITUDE_AT_LEAST).ints(-1).out(counts).run();
+        COUNT_MATCHES.call().in(x).reals(threshold, 0, MAGNITUDE_AT_LEAST).ints(-1).out(counts).run();
     }
 
     /** Writes how many elements reach the threshold in all, and then how many in each block. */
     static void countBlocks(DataType type, Pointer x, long length, Pointer counts, float threshold) {
         long whole = length / BLOCK_LENGTH;
         long rest = length % BLOCK_LENGTH;
-        countReaching(CallerMemory.vector(x, type, length, "x"), threshold, Form.packed(DataType.INT32)
-                .at(counts, "z"));
+        INDArray total = Form.packed(DataType.INT32).at(counts, "z");
+        countReaching(CallerMemory.vector(x, type, length, "x"), threshold, total);
         if (whole > 0) {
             INDArray blocks = Form.packed(type, whole, BLOCK_LENGTH).at(x, "x");
             countReaching(blocks, threshold, Form.packed(DataType.INT32, whole).at(counts, 1, "z"));
@@ -54,7 +56,7 @@ final class Codecs {
         RustBuffer words = CallerMemory.buffer(message, DataType.INT32, bitmapLength(sums), "the message").dup();
         words.put(1, sums.length());
         words.put(3, BITMAP_FORMAT);
-        DECODE_BITMAP.call().in(sums).in(Form.packed(DataType.INT32, words.length()).on(words, 0)).out(sums).run();
+        DECODE_BITMAP.call().in(sums).in(NDArrays.vector(words)).out(sums).run();
     }
 
     private static long bitmapLength(INDArray x) {

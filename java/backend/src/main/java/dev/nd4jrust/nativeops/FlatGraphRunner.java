@@ -141,10 +141,10 @@ final class FlatGraphRunner {
     /** Returns a {@code FlatResult} of a run on the graph's own values. */
     byte[] runToFlatResult() {
         FlatBufferBuilder builder = new FlatBufferBuilder();
-        int[] variables = run(new long[0], new INDArray[0]).stream().mapToInt(result -> write(builder, result))
-                .toArray();
-        builder.finish(FlatResult.createFlatResult(builder, id, FlatResult.createVariablesVector(builder, variables), 0,
-                0, 0));
+        List<Result> results = run(new long[0], new INDArray[0]);
+        int[] written = results.stream().mapToInt(result -> write(builder, result)).toArray();
+        int variables = FlatResult.createVariablesVector(builder, written);
+        builder.finish(FlatResult.createFlatResult(builder, id, variables, 0, 0, 0));
         return builder.sizedByteArray();
     }
 

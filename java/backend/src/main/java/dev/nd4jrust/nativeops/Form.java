@@ -36,7 +36,7 @@ final class Form {
         long[] decoded = RustNativeOps.decodeShape(words);
         int rank = (int) words[0];
         this.words = words;
-        type = typeOf(decoded[0]);
+        type = ShapeInfo.typeOf(decoded[0]);
         extent = decoded[1];
         shape = Arrays.copyOfRange(words, 1, 1 + rank);
         strides = Arrays.copyOfRange(words, 1 + rank, 1 + 2 * rank);
@@ -73,18 +73,13 @@ final class Form {
         return of(type, shape, Strides.packed(shape, 'c'), 'c');
     }
 
-    /** The type with this number in libnd4j. {@code DataType.fromInt} lacks UTF8. */
-    static DataType typeOf(long code) {
-        return code == DataType.UTF8.toInt() ? DataType.UTF8 : DataType.fromInt(Math.toIntExact(code));
-    }
-
     /** Returns an array of unspecified contents, outside any workspace. */
     static INDArray allocate(DataType type, long... shape) {
         return packed(type, shape).allocate();
     }
 
     static INDArray indices(long[] values) {
-        return packed(DataType.INT64, values.length).on(Buffers.of(values, DataType.INT64, null), 0);
+        return NDArrays.vector(Buffers.of(values, DataType.INT64, null));
     }
 
     /** Returns an array's integers in row-major order. */

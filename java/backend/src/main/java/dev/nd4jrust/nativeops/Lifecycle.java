@@ -13,10 +13,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.ndarray.INDArray;
 import org.nd4j.nativeblas.RustProfile;
+import org.nd4j.shade.jackson.databind.node.JsonNodeFactory;
+import org.nd4j.shade.jackson.databind.node.ObjectNode;
 
 /** The process's tracker of one kind of thing: a ledger, and its snapshots by number. */
 final class Lifecycle {
@@ -127,19 +128,21 @@ final class Lifecycle {
 
     static String arrayStatistics() {
         Lifecycle arrays = of(Tracked.ARRAYS);
-        return "{" + arrays.counts() + ",\"double_frees\":" + arrays.doubleFrees + "}";
+        return arrays.counts().put("double_frees", arrays.doubleFrees.get()).toString();
     }
 
     static String bufferStatistics() {
         Lifecycle buffers = of(Tracked.DATA_BUFFERS);
-        return "{\"primary\":{" + buffers.counts() + "},\"special\":{" + of(Tracked.GPU_BLOCKS).counts()
-                + "},\"double_frees\":" + buffers.doubleFrees + "}";
+        ObjectNode statistics = JsonNodeFactory.instance.objectNode();
+        statistics.set("primary", buffers.counts());
+        statistics.set("special", of(Tracked.GPU_BLOCKS).counts());
+        return statistics.put("double_frees", buffers.doubleFrees.get()).toString();
     }
 
-    private String counts() {
-        return ledger.statistics().entrySet().stream()
-                .map(count -> "\"" + count.getKey() + "\":" + count.getValue())
-                .collect(Collectors.joining(","));
+    private ObjectNode counts() {
+        ObjectNode counts = JsonNodeFactory.instance.objectNode();
+        ledger.statistics().forEach(counts::put);
+        return counts;
     }
 
     /** The ledger for a {@code bufferType}. */

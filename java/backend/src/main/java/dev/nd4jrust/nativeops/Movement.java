@@ -12,7 +12,6 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 /** The ops that move or sum whole arrays, in the forms that all three interfaces share. */
 final class Movement {
     private static final NativeOp CONCAT = NativeOp.named("concat");
-    private static final NativeOp COPY = NativeOp.named("rust.copy");
     private static final NativeOp FILL = NativeOp.named("rust.fill");
     private static final NativeOp GATHER = NativeOp.named("gather");
     private static final NativeOp MEAN = NativeOp.named("mergeavg");
@@ -26,7 +25,7 @@ final class Movement {
     }
 
     static void copy(INDArray source, INDArray target) {
-        COPY.call().in(source).out(Form.writable(target)).run();
+        NativeOp.COPY.call().in(source).out(Form.writable(target)).run();
     }
 
     /** Copies as many elements in row-major order, whatever the shapes. */

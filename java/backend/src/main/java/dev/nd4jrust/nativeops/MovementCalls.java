@@ -1,5 +1,6 @@
 package dev.nd4jrust.nativeops;
 
+import dev.nd4jrust.array.ShapeInfo;
 import dev.nd4jrust.compression.Conversions;
 import dev.nd4jrust.exec.ArrayStatistics;
 import dev.nd4jrust.exec.OpFamily;
@@ -189,14 +190,14 @@ public abstract class MovementCalls extends NamedOpCalls {
     public void execAggregate(PointerPointer extras, int op, PointerPointer arrays, int arrayCount,
             PointerPointer shapes, int shapeCount, IntPointer ints, int intCount, PointerPointer lists, int listCount,
             Pointer reals, int realCount, int type) {
-        attempt(() -> new Aggregate(Form.typeOf(type), arrays, arrayCount, ints, intCount, lists, listCount, reals,
+        attempt(() -> new Aggregate(ShapeInfo.typeOf(type), arrays, arrayCount, ints, intCount, lists, listCount, reals,
                 realCount).run(op));
     }
 
     @Override
     public void execAggregateBatch(PointerPointer extras, int count, int op, int mostArrays, int mostShapes,
             int mostLists, int mostListLength, int mostInts, int mostReals, Pointer batch, int type) {
-        attempt(() -> Aggregate.runBatch(Form.typeOf(type), count, op, mostArrays, mostLists, mostListLength, mostInts,
+        attempt(() -> Aggregate.runBatch(ShapeInfo.typeOf(type), count, op, mostArrays, mostLists, mostListLength, mostInts,
                 mostReals, batch));
     }
 }

@@ -1,6 +1,7 @@
 package dev.nd4jrust.nativeops;
 
 import dev.nd4jrust.array.NpyFormat;
+import dev.nd4jrust.array.ShapeInfo;
 import dev.nd4jrust.array.Strides;
 import dev.nd4jrust.buffer.RustBuffer;
 import java.io.File;
@@ -45,7 +46,7 @@ final class NpyBytes {
             long[] described = RustNpy.describe(source, 0);
             long[] shape = Arrays.copyOfRange(described, 2, described.length);
             char order = (char) described[1];
-            form = Form.of(Form.typeOf(described[0]), shape, Strides.packed(shape, order), order);
+            form = Form.of(ShapeInfo.typeOf(described[0]), shape, Strides.packed(shape, order), order);
         } finally {
             RustNpy.close(source);
             Reference.reachabilityFence(file);

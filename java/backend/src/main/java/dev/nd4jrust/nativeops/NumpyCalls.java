@@ -132,8 +132,10 @@ public abstract class NumpyCalls extends SortCalls {
     /** Returns the lengths of the axes, for {@link #deleteLongArray} to free. */
     @Override
     public LongPointer getNpyArrayShape(Pointer struct) {
-        return attempt(null, () -> new LongPointer(OwnedMemory.handOver(Buffers.of(loaded(struct)
-                .shape(), DataType.INT64, null))));
+        return attempt(null, () -> {
+            RustBuffer shape = Buffers.of(loaded(struct).shape(), DataType.INT64, null);
+            return new LongPointer(OwnedMemory.handOver(shape));
+        });
     }
 
     @Override
@@ -262,8 +264,8 @@ public abstract class NumpyCalls extends SortCalls {
             }
             try (Staging staging = new Staging()) {
                 BufferView view = BufferView.of(buffer);
-                Form form = Form.packed(view.memory()
-                        .dataType(), CallerMemory.ints(staging.of(shape), rank, "the shape"));
+                long[] lengths = CallerMemory.ints(staging.of(shape), rank, "the shape");
+                Form form = Form.packed(view.memory().dataType(), lengths);
                 NpyBytes.save(text(path, "the path"), view.array(form, 0), how.equals("a"));
             }
         });

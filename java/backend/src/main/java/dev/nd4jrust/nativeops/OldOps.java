@@ -1,7 +1,6 @@
 package dev.nd4jrust.nativeops;
 
 import dev.nd4jrust.exec.NativeOp;
-import dev.nd4jrust.exec.OpCall;
 import dev.nd4jrust.exec.OpFamily;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,7 +20,18 @@ final class OldOps {
     static final OldOps REDUCE3 = new OldOps("reduce3");
     static final OldOps INDEX_REDUCE = new OldOps("index reduce");
 
-    private static final int TRUNCATED_MODULO = 36;
+    private static final NativeOp AFFINE = OpFamily.TRANSFORM_STRICT.op(3);
+    private static final NativeOp ASSIGN = OpFamily.TRANSFORM_ANY.op(0);
+    private static final NativeOp COMPARE_AND_SET = OpFamily.TRANSFORM_SAME.op(13);
+    private static final NativeOp ENTROPY = OpFamily.REDUCE_FLOAT.op(8);
+    private static final NativeOp LOG = OpFamily.TRANSFORM_STRICT.op(24);
+    private static final NativeOp NEGATE = OpFamily.TRANSFORM_SAME.op(3);
+    private static final NativeOp SQUARE = OpFamily.TRANSFORM_SAME.op(12);
+    private static final NativeOp SQUARE_ROOT = OpFamily.TRANSFORM_FLOAT.op(1);
+    private static final NativeOp SQUARED_DIFFERENCE = OpFamily.SCALAR.op(22);
+    private static final NativeOp SUM = OpFamily.REDUCE_SAME.op(0);
+    private static final NativeOp TAKE_SCALAR = OpFamily.SCALAR.op(14);
+    private static final NativeOp TRUNCATED_MODULO = OpFamily.PAIRWISE_TRANSFORM.op(36);
     private static final int AT_MOST = 4;
 
     static {
@@ -49,7 +59,7 @@ final class OldOps {
         TRANSFORM.mapToScalar(OpFamily.SCALAR_BOOL, 59, 0);
         TRANSFORM.steps.put(21, call -> withScalar(OpFamily.SCALAR.op(7), call.x, 1, call.z));
         TRANSFORM.steps.put(22, call -> withScalar(OpFamily.SCALAR.op(8), call.x, 1, call.z));
-        TRANSFORM.steps.put(47, call -> apply(OpFamily.TRANSFORM_SAME.op(13), call.x, call.z, 0, 0.001, 0, AT_MOST));
+        TRANSFORM.steps.put(47, call -> apply(COMPARE_AND_SET, call.x, call.z, 0, 0.001, 0, AT_MOST));
         TRANSFORM.steps.putAll(OldTransforms.STEPS);
 
         REDUCE.map(OpFamily.REDUCE_FLOAT, 0, 0, 5, 2, 6, 3, 7, 4, 15, 1);
@@ -59,7 +69,7 @@ final class OldOps {
         REDUCE.steps.put(10, call -> spread(call, false));
         REDUCE.steps.put(16, OldOps::sumOfXLogX);
         REDUCE.steps.put(17, OldOps::sumOfLogSquares);
-        REDUCE.steps.put(18, call -> reduce(OpFamily.REDUCE_FLOAT.op(8), squares(call.x), call));
+        REDUCE.steps.put(18, call -> reduce(ENTROPY, squares(call.x), call));
 
         REDUCE3.keep(OpFamily.REDUCE3, 0, 7);
         INDEX_REDUCE.keep(OpFamily.INDEX_REDUCE, 0, 5);
@@ -143,7 +153,7 @@ final class OldOps {
     }
 
     private static INDArray squares(INDArray x) {
-        return apply(OpFamily.TRANSFORM_SAME.op(12), x, wide(x));
+        return apply(SQUARE, x, wide(x));
     }
 
     /** Both operands are cut to integers first. */
@@ -151,9 +161,8 @@ final class OldOps {
         INDArray x = Form.allocate(DataType.INT32, call.x.shape());
         INDArray y = Form.allocate(DataType.INT32, call.x.shape());
         Movement.copy(call.x, x);
-        OpFamily.SCALAR.op(14).call().in(call.x).in(call.y).ints(call.dimensions).out(y).run();
-        OpCall modulo = OpFamily.PAIRWISE_TRANSFORM.op(TRUNCATED_MODULO).call();
-        modulo.in(reversed ? y : x).in(reversed ? x : y).out(call.z).run();
+        TAKE_SCALAR.call().in(call.x).in(call.y).ints(call.dimensions).out(y).run();
+        TRUNCATED_MODULO.call().in(reversed ? y : x).in(reversed ? x : y).out(call.z).run();
     }
 
     /** The extra arguments are the mean, and the sum of the differences from it. */
@@ -161,20 +170,20 @@ final class OldOps {
         double[] given = call.reals(2);
         double count = (double) call.x.length() / call.z.length();
         INDArray sums = wide(call.z);
-        INDArray differences = withScalar(OpFamily.SCALAR.op(22), call.x, given[0], wide(call.x));
-        OpFamily.REDUCE_SAME.op(0).call().in(differences).ints(call.dimensions).out(sums).run();
-        apply(OpFamily.TRANSFORM_STRICT.op(3), sums, sums, 1 / (count - 1), -given[1] * given[1] / count / (count - 1));
-        apply(root ? OpFamily.TRANSFORM_FLOAT.op(1) : OpFamily.TRANSFORM_ANY.op(0), sums, call.z);
+        INDArray differences = withScalar(SQUARED_DIFFERENCE, call.x, given[0], wide(call.x));
+        SUM.call().in(differences).ints(call.dimensions).out(sums).run();
+        apply(AFFINE, sums, sums, 1 / (count - 1), -given[1] * given[1] / count / (count - 1));
+        apply(root ? SQUARE_ROOT : ASSIGN, sums, call.z);
     }
 
     /** Release 0.9's entropy lacks the minus sign. */
     private static void sumOfXLogX(Operands call) {
-        reduce(OpFamily.REDUCE_FLOAT.op(8), call.x, call);
-        apply(OpFamily.TRANSFORM_SAME.op(3), call.z, call.z);
+        reduce(ENTROPY, call.x, call);
+        apply(NEGATE, call.z, call.z);
     }
 
     private static void sumOfLogSquares(Operands call) {
         INDArray terms = squares(call.x);
-        reduce(OpFamily.REDUCE_SAME.op(0), apply(OpFamily.TRANSFORM_STRICT.op(24), terms, terms), call);
+        reduce(SUM, apply(LOG, terms, terms), call);
     }
 }

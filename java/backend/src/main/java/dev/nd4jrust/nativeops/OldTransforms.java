@@ -16,6 +16,12 @@ import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** The transforms of release 0.9 that are not element-wise, and are named or random ops today. */
 final class OldTransforms {
+    private static final NativeOp ADD = OpFamily.PAIRWISE_TRANSFORM.op(0);
+    private static final NativeOp MAX = OpFamily.REDUCE_SAME.op(1);
+    private static final NativeOp MEAN = OpFamily.REDUCE_FLOAT.op(0);
+    private static final NativeOp P_NORM = OpFamily.REDUCE_FLOAT.op(6);
+    private static final NativeOp TIMES_ONE_MINUS = OpFamily.TRANSFORM_SAME.op(5);
+
     static final Map<Integer, Consumer<OldOps.Operands>> STEPS = Map.ofEntries(
             Map.entry(36, OldTransforms::columnsToImage),
             Map.entry(37, call -> imageToColumns(call, call.z)),
@@ -37,7 +43,7 @@ final class OldTransforms {
     }
 
     private static void addTo(INDArray z, INDArray term) {
-        OpFamily.PAIRWISE_TRANSFORM.op(0).call().in(z).in(term).out(z).run();
+        ADD.call().in(z).in(term).out(z).run();
     }
 
     /** The extra arguments are the kernel, the stride and the padding, each with the width first, and same mode. */
@@ -63,7 +69,7 @@ final class OldTransforms {
         long[] shape = imageShape(call.z);
         INDArray columns = Form.allocate(call.x.dataType(), shape[0], shape[1], given[1], given[0], shape[2], shape[3]);
         imageToColumns(call, columns);
-        NativeOp[] kinds = {OpFamily.REDUCE_SAME.op(1), OpFamily.REDUCE_FLOAT.op(0), OpFamily.REDUCE_FLOAT.op(6)};
+        NativeOp[] kinds = {MAX, MEAN, P_NORM};
         OpCall op = kinds[CallerMemory.index(given[7], kinds.length, "kind of pooling")].call();
         op.in(columns).ints(2, 3).reals(call.reals(9)[8]).out(call.z).run();
     }
@@ -83,7 +89,7 @@ final class OldTransforms {
 
     private static void softmaxDerivative(OldOps.Operands call) {
         softmax("softmax", call);
-        OldOps.apply(OpFamily.TRANSFORM_SAME.op(5), call.z, call.z);
+        OldOps.apply(TIMES_ONE_MINUS, call.z, call.z);
     }
 
     /** The extra arguments, if any, are the number of dimensions and then the dimensions. */
@@ -110,7 +116,7 @@ final class OldTransforms {
     }
 
     private static void reverse(OldOps.Operands call) {
-        NativeOp.named("reverse").call().in(call.x).ints(LongStream.range(0, call.x.rank()).toArray()).out(call.z)
-                .run();
+        long[] axes = LongStream.range(0, call.x.rank()).toArray();
+        NativeOp.named("reverse").call().in(call.x).ints(axes).out(call.z).run();
     }
 }

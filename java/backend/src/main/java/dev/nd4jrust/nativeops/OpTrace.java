@@ -1,5 +1,6 @@
 package dev.nd4jrust.nativeops;
 
+import dev.nd4jrust.array.ShapeInfo;
 import dev.nd4jrust.profile.Reports;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -72,7 +73,7 @@ final class OpTrace {
             long[] shape = longs(array.get("shape")).toArray();
             long[] strides = longs(array.get("strides")).toArray();
             char order = strides.length > 1 && strides[0] < strides[strides.length - 1] ? 'f' : 'c';
-            forms.add(Form.of(Form.typeOf(array.get("type").asLong()), shape, strides, order));
+            forms.add(Form.of(ShapeInfo.typeOf(array.get("type").asLong()), shape, strides, order));
         }
         return forms;
     }

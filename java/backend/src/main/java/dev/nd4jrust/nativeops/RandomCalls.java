@@ -99,14 +99,14 @@ public abstract class RandomCalls extends ShapeCalls {
 
     @Override
     public long getRandomGeneratorRelativeLong(OpaqueRandomGenerator generator, long index) {
-        return attempt(0L, () -> RustNativeOps.longAt(state(generator).rootState(), state(generator)
-                .nodeState(), index));
+        return attempt(0L,
+                () -> RustNativeOps.longAt(state(generator).rootState(), state(generator).nodeState(), index));
     }
 
     @Override
     public float getRandomGeneratorRelativeFloat(OpaqueRandomGenerator generator, long index) {
-        return attempt(0f, () -> RustNativeOps.floatAt(state(generator).rootState(), state(generator)
-                .nodeState(), index));
+        return attempt(0f,
+                () -> RustNativeOps.floatAt(state(generator).rootState(), state(generator).nodeState(), index));
     }
 
     /** nd4j-native's doubles are its floats, widened. */

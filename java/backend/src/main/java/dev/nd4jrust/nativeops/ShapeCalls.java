@@ -1,5 +1,6 @@
 package dev.nd4jrust.nativeops;
 
+import dev.nd4jrust.array.NDArrays;
 import dev.nd4jrust.array.ShapeInfo;
 import dev.nd4jrust.buffer.RustBuffer;
 import java.nio.LongBuffer;
@@ -26,7 +27,7 @@ public abstract class ShapeCalls extends BufferCalls {
     }
 
     private static long[] info(long[] shape, long[] strides, int type, char order, long step, long flags) {
-        return new Form(ShapeInfo.of(shape, strides, step, order, flags | ShapeInfo.flags(Form.typeOf(type)))).words();
+        return new Form(ShapeInfo.of(shape, strides, step, order, flags | ShapeInfo.flags(ShapeInfo.typeOf(type)))).words();
     }
 
     private static Constant constant(Pointer handle) {
@@ -198,9 +199,8 @@ public abstract class ShapeCalls extends BufferCalls {
         LongStream bits = Arrays.stream(CallerMemory.longs(values, count, "the values"));
         long[] key = LongStream.concat(LongStream.of(given.toInt(), type), bits).toArray();
         return new OpaqueConstantDataBuffer(Handles.add(ConstantCache.VALUES.get(key, () -> {
-            RustBuffer cast = RustBuffer.allocate(Form.typeOf(type), count, false, null);
-            Movement.copy(CallerMemory.vector(values, given, count, "the values"), Form.packed(cast.dataType(), count)
-                    .on(cast, 0));
+            RustBuffer cast = RustBuffer.allocate(ShapeInfo.typeOf(type), count, false, null);
+            Movement.copy(CallerMemory.vector(values, given, count, "the values"), NDArrays.vector(cast));
             return new Constant(cast);
         })));
     }

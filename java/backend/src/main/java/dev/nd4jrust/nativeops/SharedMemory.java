@@ -1,11 +1,12 @@
 package dev.nd4jrust.nativeops;
 
+import dev.nd4jrust.array.NDArrays;
 import dev.nd4jrust.buffer.RustBuffer;
+import dev.nd4jrust.memory.RawMemory;
 import dev.nd4jrust.memory.RustAffinityManager;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.concurrency.AffinityManager;
-import org.nd4j.linalg.api.ndarray.INDArray;
 
 /** The memory behind a data buffer and all its views. It may be replaced, and they all follow. */
 final class SharedMemory {
@@ -50,7 +51,7 @@ final class SharedMemory {
     synchronized void borrow(Pointer pointer, long elements) {
         replace(CallerMemory.buffer(pointer, type, elements, "the primary buffer"));
         borrowed = true;
-        lender = elements == 0 ? null : OwnedMemory.owner(CallerMemory.address(pointer));
+        lender = elements == 0 ? null : OwnedMemory.owner(RawMemory.addressOf(pointer));
     }
 
     /** Grows to this many elements if it has fewer. The new ones are zero. */
@@ -86,7 +87,7 @@ final class SharedMemory {
 
     /** Returns -1 if only the host's bytes are current, 1 if only a GPU's are, and 0 if all are. */
     int locality() {
-        AffinityManager.Location location = AFFINITY.getActiveLocation(whole());
+        AffinityManager.Location location = AFFINITY.getActiveLocation(NDArrays.vector(memory()));
         if (location == AffinityManager.Location.EVERYWHERE) {
             return 0;
         }
@@ -94,20 +95,15 @@ final class SharedMemory {
     }
 
     int device() {
-        return AFFINITY.getDeviceForArray(whole());
+        return AFFINITY.getDeviceForArray(NDArrays.vector(memory()));
     }
 
     void updateHost() {
-        AFFINITY.ensureLocation(whole(), AffinityManager.Location.HOST);
+        AFFINITY.ensureLocation(NDArrays.vector(memory()), AffinityManager.Location.HOST);
     }
 
     void updateDevice() {
         AFFINITY.touch(memory());
-    }
-
-    private INDArray whole() {
-        RustBuffer buffer = memory();
-        return Form.packed(type, buffer.length()).on(buffer, 0);
     }
 
     private void replace(RustBuffer other) {

@@ -30,8 +30,8 @@ public abstract class SortCalls extends MovementCalls {
     @Override
     public void sortTad(PointerPointer extras, Pointer x, LongPointer xInfo, Pointer special, LongPointer specialInfo,
             IntPointer dimensions, int count, LongPointer tadInfo, LongPointer tadOffsets, boolean descending) {
-        attempt(() -> Movement.sort(Form.read(xInfo)
-                .at(x, "x"), CallerMemory.ints(dimensions, count, "the dimensions"), descending));
+        attempt(() -> Movement.sort(
+                Form.read(xInfo).at(x, "x"), CallerMemory.ints(dimensions, count, "the dimensions"), descending));
     }
 
     /** Sorts each tensor along 64-bit dimensions. */

@@ -3,9 +3,6 @@ package dev.nd4jrust.nativeops;
 import dev.nd4jrust.memory.RawMemory;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
-import java.nio.FloatBuffer;
-import java.nio.IntBuffer;
-import java.nio.ShortBuffer;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import org.bytedeco.javacpp.Pointer;
@@ -28,7 +25,7 @@ final class Staging implements AutoCloseable {
             return copies.computeIfAbsent(memory, Staging::copy);
         }
         Buffer buffer = (Buffer) memory;
-        int width = width(buffer);
+        int width = RawMemory.elementBytes(buffer);
         Pointer whole = buffer.isDirect() ? new Pointer(buffer) : of(buffer.array());
         long start = (buffer.isDirect() ? 0 : buffer.arrayOffset()) + buffer.position();
         return CallerMemory.pointer(whole.address() + start * width).capacity((long) buffer.remaining() * width);
@@ -39,7 +36,7 @@ final class Staging implements AutoCloseable {
         if (memory == null || memory instanceof PointerPointer) {
             return (Pointer) memory;
         }
-        return of(new long[] {CallerMemory.address(of(memory))});
+        return of(new long[] {RawMemory.addressOf(of(memory))});
     }
 
     private static Pointer copy(Object array) {
@@ -50,16 +47,7 @@ final class Staging implements AutoCloseable {
     }
 
     private static long bytes(Object array) {
-        return (long) Array.getLength(array) * width(array);
-    }
-
-    private static int width(Object memory) {
-        if (memory instanceof short[] || memory instanceof ShortBuffer) {
-            return Short.BYTES;
-        }
-        boolean narrow = memory instanceof int[] || memory instanceof float[] || memory instanceof IntBuffer
-                || memory instanceof FloatBuffer;
-        return narrow ? Integer.BYTES : Long.BYTES;
+        return (long) Array.getLength(array) * RawMemory.elementBytes(array);
     }
 
     @Override

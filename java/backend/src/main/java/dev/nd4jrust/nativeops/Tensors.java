@@ -17,12 +17,8 @@ final class Tensors {
                 "the offsets");
     }
 
-    int count() {
-        return offsets.length;
-    }
-
     /** Each offset is checked against the array's buffer. */
-    INDArray get(long index) {
+    private INDArray get(long index) {
         long offset = offsets[CallerMemory.index(index, offsets.length, "tensor")];
         DataBuffer data = array.data();
         DataBuffer whole = data.originalDataBuffer() == null ? data : data.originalDataBuffer();
@@ -38,7 +34,7 @@ final class Tensors {
 
     /** Copies each tensor to memory of its own. */
     void tear(Pointer table, Form targetForm) {
-        Pointer[] targets = CallerMemory.pointers(table, count(), "the table of targets");
+        Pointer[] targets = CallerMemory.pointers(table, offsets.length, "the table of targets");
         for (int index = 0; index < targets.length; index++) {
             Movement.copyElements(get(index), targetForm.at(targets[index], "a target"));
         }
@@ -51,7 +47,7 @@ final class Tensors {
                     Movement.afterSwaps(CallerMemory.ints(map, array.length(), "the map")));
             return;
         }
-        long[] partners = CallerMemory.ints(map, count(), "the map");
+        long[] partners = CallerMemory.ints(map, offsets.length, "the map");
         // A bad map is refused before anything has moved.
         Movement.afterSwaps(partners);
         INDArray held = Form.allocate(form.type, form.shape);

@@ -1,5 +1,6 @@
 package org.nd4j.nativeblas;
 
+import dev.nd4jrust.array.Strides;
 import dev.nd4jrust.buffer.RustBuffer;
 import dev.nd4jrust.memory.GpuAccess;
 import dev.nd4jrust.memory.Gpus;
@@ -253,12 +254,7 @@ final class CudnnFrame {
     private int lend(int position, INDArray array, boolean written) {
         RustBuffer buffer = bufferOf(position, array);
         Object pin = buffer.pin();
-        long[] shape = array.shape();
-        long[] strides = array.stride();
-        long elements = 1;
-        for (int axis = 0; axis < shape.length; axis++) {
-            elements += (shape[axis] - 1) * Math.max(strides[axis], 0);
-        }
+        long elements = 1 + Strides.reach(array.shape(), array.stride());
         long bytes = Math.max(0, Math.min(elements * buffer.getElementSize(), buffer.operandCapacity()));
         int region = addRegion(ON_DEVICE, pin, buffer.operandAddress(), bytes);
         if (Gpus.IN_USE) {

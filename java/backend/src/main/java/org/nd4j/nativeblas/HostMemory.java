@@ -1,12 +1,8 @@
 package org.nd4j.nativeblas;
 
+import dev.nd4jrust.memory.RawMemory;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.FloatBuffer;
-import java.nio.IntBuffer;
-import java.nio.ShortBuffer;
 
 /** The bytes of a primitive array or of a direct buffer, from some offset to its end. */
 final class HostMemory {
@@ -27,16 +23,7 @@ final class HostMemory {
 
     /** Returns the memory of a primitive array. */
     static HostMemory ofArray(Object array, long offset) {
-        Class<?> type = array.getClass().getComponentType();
-        int width = Long.BYTES;
-        if (type == byte.class || type == boolean.class) {
-            width = Byte.BYTES;
-        } else if (type == short.class || type == char.class) {
-            width = Short.BYTES;
-        } else if (type == int.class || type == float.class) {
-            width = Integer.BYTES;
-        }
-        return new HostMemory(array, (long) width * Array.getLength(array), offset);
+        return new HostMemory(array, (long) RawMemory.elementBytes(array) * Array.getLength(array), offset);
     }
 
     /** Returns the memory behind a buffer. As in JCuda, its position and its offset in an array do not count. */
@@ -44,14 +31,6 @@ final class HostMemory {
         if (!buffer.isDirect()) {
             return ofArray(buffer.array(), offset);
         }
-        int width = Long.BYTES;
-        if (buffer instanceof ByteBuffer) {
-            width = Byte.BYTES;
-        } else if (buffer instanceof ShortBuffer || buffer instanceof CharBuffer) {
-            width = Short.BYTES;
-        } else if (buffer instanceof IntBuffer || buffer instanceof FloatBuffer) {
-            width = Integer.BYTES;
-        }
-        return new HostMemory(buffer, (long) width * buffer.capacity(), offset);
+        return new HostMemory(buffer, (long) RawMemory.elementBytes(buffer) * buffer.capacity(), offset);
     }
 }

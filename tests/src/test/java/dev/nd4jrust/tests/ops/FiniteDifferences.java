@@ -46,7 +46,7 @@ final class FiniteDifferences {
                 : new Random(input).ints(probes, 0, variable.length()).toArray();
         double[] expected = Arrays.stream(positions).mapToDouble(position -> derivative(input, position)).toArray();
         double[] actual = Arrays.stream(positions).mapToDouble(gradient::real).toArray();
-        Agreement.assertReals(what, expected, actual, TOLERANCE * record.toleranceFactor);
+        Agreement.assertReals(what, expected, actual, TOLERANCE);
     }
 
     private double derivative(int input, int position) {

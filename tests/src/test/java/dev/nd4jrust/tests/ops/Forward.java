@@ -16,11 +16,8 @@ public final class Forward {
     public static final int NONE = -1;
 
     private final Evaluation evaluation;
-    private int[] inputs;
     private int[] variables;
     private long[] ints;
-    private double[] reals;
-    private boolean[] bools;
 
     private interface Evaluation {
         List<Values> run(List<Values> inputs, OpCall.Arguments arguments);
@@ -40,12 +37,6 @@ public final class Forward {
         return new Forward((values, arguments) -> Values.ofAll(function.apply(Values.toArrays(values))));
     }
 
-    /** Says which of the gradient op's inputs the forward op takes, in its order. */
-    public Forward inputs(int... positions) {
-        inputs = positions.clone();
-        return this;
-    }
-
     /** Says, for each output of the gradient op, which of its inputs that is the gradient for, or {@link #NONE}. */
     public Forward withRespectTo(int... positions) {
         variables = positions.clone();
@@ -58,24 +49,10 @@ public final class Forward {
         return this;
     }
 
-    /** Gives the forward op real arguments of its own. */
-    public Forward reals(double... values) {
-        reals = values.clone();
-        return this;
-    }
-
-    /** Gives the forward op boolean arguments of its own. */
-    public Forward bools(boolean... values) {
-        bools = values.clone();
-        return this;
-    }
-
     /** Runs the forward op for a call of the gradient op. */
     List<Values> run(List<Input> recipes, List<Values> values, OpCall.Arguments arguments) {
         OpCall.Arguments own = arguments.copy();
         own.ints = ints == null ? own.ints : ints;
-        own.reals = reals == null ? own.reals : reals;
-        own.bools = bools == null ? own.bools : bools;
         return evaluation.run(Arrays.stream(taken(recipes)).mapToObj(values::get).collect(Collectors.toList()), own);
     }
 
@@ -83,10 +60,7 @@ public final class Forward {
         return variables == null ? taken(recipes) : variables;
     }
 
-    private int[] taken(List<Input> recipes) {
-        if (inputs != null) {
-            return inputs;
-        }
+    private static int[] taken(List<Input> recipes) {
         return IntStream.range(0, recipes.size())
                 .filter(k -> recipes.get(k).gradientOfOutput() == Input.ORDINARY)
                 .toArray();

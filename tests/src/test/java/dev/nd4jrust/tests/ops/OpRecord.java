@@ -48,7 +48,6 @@ public final class OpRecord {
     String refusal;
     boolean broadcastable;
     boolean shapesOnly;
-    double toleranceFactor = 1;
     double costExponent = 1;
 
     private final List<OpRecord> family;
@@ -154,12 +153,6 @@ public final class OpRecord {
     /** Tells the sweep that the work grows as this power of the number of elements: 1.5 for a matrix product. */
     public OpRecord costExponent(double exponent) {
         costExponent = exponent;
-        return this;
-    }
-
-    /** Multiplies the tolerances, for an ill-conditioned op. Say why in a comment. */
-    public OpRecord toleranceTimes(double factor) {
-        toleranceFactor = factor;
         return this;
     }
 

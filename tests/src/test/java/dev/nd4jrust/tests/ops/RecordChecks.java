@@ -233,7 +233,7 @@ final class RecordChecks {
             Agreement.assertSameForm(output, expected.get(k), actual.get(k));
             if (!record.shapesOnly) {
                 double tolerance = Math.max(Agreement.tolerance(computedIn), Agreement.tolerance(actual.get(k).type()));
-                Agreement.assertElements(output, expected.get(k), actual.get(k), tolerance * record.toleranceFactor);
+                Agreement.assertElements(output, expected.get(k), actual.get(k), tolerance);
             }
         }
     }

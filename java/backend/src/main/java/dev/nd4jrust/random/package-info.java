@@ -1,0 +1,2 @@
+/** The counter-based random generator. */
+package dev.nd4jrust.random;
