@@ -164,9 +164,10 @@ impl Frame<'_> {
                         self.send_last_input(gpu, kind, words, &mut arguments.inputs)?;
                     }
                 }
-                INTS => arguments.ints.extend_from_slice(bytemuck::cast_slice(take(&mut rest, count)?)),
-                REALS => arguments.reals.extend_from_slice(bytemuck::cast_slice(take(&mut rest, count)?)),
-                BOOLS => arguments.bools.extend(take(&mut rest, count)?.iter().map(|&word| word != 0)),
+                // Most lists have an element or two, for which `extend` costs several times as much as `push`.
+                INTS => take(&mut rest, count)?.iter().for_each(|&word| arguments.ints.push(word as i64)),
+                REALS => take(&mut rest, count)?.iter().for_each(|&word| arguments.reals.push(bytemuck::cast(word))),
+                BOOLS => take(&mut rest, count)?.iter().for_each(|&word| arguments.bools.push(word != 0)),
                 TYPES => {
                     for &code in take(&mut rest, count)? {
                         arguments.dtypes.push(DType::from_code(code as i64)?);

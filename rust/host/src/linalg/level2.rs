@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nd4j_core::{Device, Element, Result, View, ensure, host};
+use nd4j_core::{Device, Element, Layout, Result, View, ensure, host};
 use pulp::{Arch, Simd, WithSimd};
 
 use super::strips::{Strips, Sweep};
@@ -13,6 +13,9 @@ use crate::Real;
 const PART_ELEMENTS: usize = 32 << 10;
 
 const CACHE_LINE: usize = 64;
+
+/// Aligning vectors of up to this many elements would cost more than it saves.
+const SHORT_VECTOR: usize = 32;
 
 /// How a matrix's columns are stored, one after the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +49,7 @@ pub enum Meaning {
     Symmetric,
 }
 
-/// A matrix in a device's dense memory.
+/// A matrix in a device's memory. The elements are dense in C or F order, and count in the order in which they lie.
 pub struct Structured<'a> {
     pub device: &'static dyn Device,
     pub elements: &'a View,
@@ -102,8 +105,17 @@ impl Structure {
 }
 
 impl Structured<'_> {
-    /// The product of the matrix, or of its transpose, and `x`.
-    pub fn multiply<T: Strips>(&self, meaning: Meaning, transposed: bool, x: &[T]) -> Result<Vec<T>> {
+    /// Stores the product of the matrix, or of its transpose, and `x` in `y`, which must hold zeros.
+    #[inline]
+    pub fn multiply<T: Strips>(&self, meaning: Meaning, transposed: bool, x: &[T], y: &mut [T]) -> Result {
+        if x.len().max(y.len()) > SHORT_VECTOR {
+            return self.long_product(meaning, transposed, x).map(|product| y.copy_from_slice(&product));
+        }
+        let (structure, columns) = (&self.structure, 0..self.structure.columns);
+        self.read(|elements| Arch::new().dispatch(Product { structure, elements, columns, meaning, transposed, x, y }))
+    }
+
+    fn long_product<T: Strips>(&self, meaning: Meaning, transposed: bool, x: &[T]) -> Result<Vec<T>> {
         let structure = &self.structure;
         let length = if transposed { structure.columns } else { structure.rows };
         let part = |elements: &[T], columns| {
@@ -173,7 +185,7 @@ impl Structured<'_> {
         let Some(address) = self.host_address::<T>()? else {
             let mut elements = self.download()?;
             work(&mut elements);
-            return self.device.upload(bytemuck::cast_slice(&elements), self.elements);
+            return self.device.upload(bytemuck::cast_slice(&elements), &self.as_vector()?);
         };
         // SAFETY: the view has these dense elements in host memory. No work in this file has another way to reach them.
         work(unsafe { std::slice::from_raw_parts_mut(address as *mut T, self.elements.len()) });
@@ -183,13 +195,18 @@ impl Structured<'_> {
     /// Where the host can reach the elements, if it can and there are any.
     fn host_address<T: Element>(&self) -> Result<Option<usize>> {
         let view = self.elements;
-        ensure!(view.dtype() == T::DTYPE && view.is_row_major(), "the matrix must be dense {}", T::DTYPE);
+        let is_dense = view.is_row_major() || view.is_column_major();
+        ensure!(view.dtype() == T::DTYPE && is_dense, "the matrix must be dense {}", T::DTYPE);
         Ok(Some(view.address()?).filter(|_| self.device.gpu().is_none() && !view.is_empty()))
+    }
+
+    fn as_vector(&self) -> Result<View> {
+        self.elements.with_layout(Layout::new(&[self.elements.len()], &[1], self.elements.offset())?)
     }
 
     fn download<T: Element>(&self) -> Result<Vec<T>> {
         let mut elements = host::zeroed(self.elements.len())?;
-        self.device.download(self.elements, bytemuck::cast_slice_mut(&mut elements))?;
+        self.device.download(&self.as_vector()?, bytemuck::cast_slice_mut(&mut elements))?;
         Ok(elements)
     }
 }
@@ -228,7 +245,8 @@ impl<T: Sweep<T>> WithSimd for Product<'_, T> {
             } else if transposed {
                 T::sweep::<S, true, false>(simd, strip, &x[rows], 0.0, &mut [])
             } else {
-                T::sweep::<S, false, true>(simd, strip, &[], x[column].into(), &mut y[rows])
+                T::accumulate(simd, strip, x[column].into(), &mut y[rows]);
+                0.0
             };
             if transposed || diagonal.is_some() {
                 let own = diagonal.map_or(0.0, |diagonal| diagonal * x[column].into());
@@ -262,7 +280,7 @@ impl<T: Sweep<V>, V: Real> WithSimd for Solution<'_, T, V> {
             let rest = x[column].into() - known;
             x[column] = V::nearest(if unit { rest } else { rest / elements[diagonal].into() });
             if !transposed {
-                T::sweep::<S, false, true>(simd, strip, &[], -x[column].into(), &mut x[rows]);
+                T::accumulate(simd, strip, -x[column].into(), &mut x[rows]);
             }
         }
     }

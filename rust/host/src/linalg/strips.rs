@@ -20,6 +20,12 @@ pub trait Sweep<V>: Real {
         factor: f64,
         y: &mut [V],
     ) -> f64;
+
+    /// Adds `factor · column` to a part of `y` that the last column may just have written.
+    #[inline(always)]
+    fn accumulate<S: Simd>(simd: S, column: &[Self], factor: f64, y: &mut [V]) {
+        Self::sweep::<S, false, true>(simd, column, &[], factor, y);
+    }
 }
 
 /// A type whose columns meet vectors of the same type, or of DOUBLE.
@@ -71,6 +77,18 @@ macro_rules! sweep {
                     }
                 }
                 if DOT { simd.$total(simd.$add(sum, other)).into() } else { 0.0 }
+            }
+
+            #[inline(always)]
+            fn accumulate<S: Simd>(simd: S, column: &[$real], factor: f64, y: &mut [$real]) {
+                if !S::$whole(column).0.is_empty() {
+                    Self::sweep::<S, false, true>(simd, column, &[], factor, y);
+                    return;
+                }
+                // A load waits until a masked store has reached the cache, which takes longer than these few steps.
+                for (y, element) in y.iter_mut().zip(column) {
+                    *y = element.mul_add(factor as $real, *y);
+                }
             }
         }
     };

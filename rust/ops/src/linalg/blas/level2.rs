@@ -3,11 +3,8 @@
 //! A packed triangle is a vector of its columns. A band has a row for each diagonal, the highest first, and each
 //! element stays in its column. Vectors may have any rank.
 
-use std::borrow::Cow;
-
 use nd4j_host::Real;
-use nd4j_host::linalg::{Meaning, Storage, Strips, Structure, Structured, Sweep};
-use smallvec::SmallVec;
+use nd4j_host::linalg::{Meaning, Storage, Strips, Structure, Structured};
 
 use super::vector::dense;
 use crate::linalg::host::in_precision;
@@ -59,13 +56,12 @@ fn symv(call: &Call) -> Result<Planned> {
 /// One triangle of `a += alpha · x × xᵀ`; with `y`, of `a += alpha · (x × yᵀ + y × xᵀ)`.
 fn syr(call: &Call) -> Result<Planned> {
     fn run<T: Strips>(a: &Stored, alpha: f64, x: &Tensor, y: Option<&Tensor>) -> Result {
-        let (x, y) = (values::<T>(x)?, y.map(values::<T>).transpose()?);
-        let dense = a.dense_as(T::DTYPE)?;
-        match &y {
-            Some(y) => a.over(&dense).update(alpha, &[[&x, y], [y, &x]])?,
-            None => a.over(&dense).update(alpha, &[[&x, &x]])?,
+        let (mut first, mut second) = (Values::<T>::new(), Values::<T>::new());
+        let x = &*first.read(x)?;
+        match y.map(|y| second.read(y)).transpose()?.as_deref() {
+            Some(y) => a.write(T::DTYPE, |a| a.update(alpha, &[[x, y], [y, x]])),
+            None => a.write(T::DTYPE, |a| a.update(alpha, &[[x, x]])),
         }
-        a.columns.assign(&dense)
     }
     let (x, alpha) = (vector(call.float_input(0, "x")?, "x")?, call.real(0, "alpha")?);
     let y = (call.inputs.len() > 1).then(|| vector(call.float_input(1, "y")?, "y")).transpose()?;
@@ -78,7 +74,10 @@ fn syr(call: &Call) -> Result<Planned> {
 /// `x = a × x` for a triangular `a`.
 fn trmv(call: &Call) -> Result<Planned> {
     fn run<T: Strips>(a: &Stored, meaning: Meaning, transposed: bool, x: &Tensor) -> Result {
-        x.write(&a.multiply::<T>(meaning, transposed, x)?)
+        let mut room = Values::<T>::new();
+        let product = room.zeros(x.len())?;
+        a.multiply(meaning, transposed, x, product)?;
+        x.write(product)
     }
     let a = call.float_input(0, "a")?;
     let meaning = if call.bool_or(2, false) { Meaning::Unit } else { Meaning::Themselves };
@@ -91,16 +90,18 @@ fn trmv(call: &Call) -> Result<Planned> {
 /// `x = a⁻¹ × x` for a triangular `a`.
 fn trsv(call: &Call) -> Result<Planned> {
     fn run<T: Strips>(a: &Stored, unit: bool, transposed: bool, x: &Tensor) -> Result {
-        // A band can be very long, and each rounding error is carried along all the rest of it.
-        match a.structure.storage {
-            Storage::Band(_) => solve::<T, f64>(a, unit, transposed, x),
-            Storage::Full | Storage::Packed => solve::<T, T>(a, unit, transposed, x),
+        let (mut room, mut wide_room) = (Values::<T>::new(), Values::<f64>::new());
+        let (values, transposed) = (room.read(x)?, transposed != a.transposed);
+        if T::DTYPE != DType::F64 && matches!(a.structure.storage, Storage::Band(_)) {
+            // A band can be very long, and each rounding error is carried along all the rest of it.
+            let wide = wide_room.zeros(values.len())?;
+            convert(values, wide);
+            a.read(T::DTYPE, |a| a.solve::<T, f64>(unit, transposed, wide))?;
+            convert(wide, values);
+        } else {
+            a.read(T::DTYPE, |a| a.solve::<T, T>(unit, transposed, values))?;
         }
-    }
-    fn solve<T: Sweep<V>, V: Real>(a: &Stored, unit: bool, transposed: bool, x: &Tensor) -> Result {
-        let mut values: Values<V> = converted(&values::<T>(x)?);
-        a.over(&*a.dense_as(T::DTYPE)?).solve::<T, V>(unit, transposed != a.transposed, &mut values)?;
-        x.write(&converted::<V, T>(&values))
+        x.write(values)
     }
     let a = call.float_input(0, "a")?;
     call.plan_given(|x| {
@@ -110,28 +111,30 @@ fn trsv(call: &Call) -> Result<Planned> {
 }
 
 /// Plans `y = alpha · a × x + beta · y`, where `matrix` makes `a` from the two vectors.
-fn plan_product(
+fn plan_product<'a>(
     call: &Call,
     meaning: Meaning,
     transposed: bool,
-    matrix: impl FnOnce(&Tensor, &Tensor) -> Result<Stored>,
+    matrix: impl FnOnce(&Tensor, &Tensor) -> Result<Stored<'a>>,
 ) -> Result<Planned> {
     fn run<T: Strips>(a: &Stored, how: (Meaning, bool), x: &Tensor, [alpha, beta]: [f64; 2], y: &Tensor) -> Result {
-        let mut sums = a.multiply::<T>(how.0, how.1, x)?;
+        let mut room = Values::<T>::new();
+        let sums = room.zeros(y.len())?;
+        a.multiply(how.0, how.1, x, sums)?;
         if beta == 0.0 {
             sums.iter_mut().for_each(|sum| *sum = T::nearest(alpha * (*sum).into()));
         } else {
-            for (sum, old) in sums.iter_mut().zip(y.to_vec::<T>()?) {
-                *sum = T::nearest(alpha * (*sum).into() + beta * old.into());
+            for (sum, old) in sums.iter_mut().zip(Values::<T>::new().read(y)?) {
+                *sum = T::nearest(alpha * (*sum).into() + beta * (*old).into());
             }
         }
-        y.write(&sums)
+        y.write(sums)
     }
     let x = vector(call.float_input(1, "x")?, "x")?;
     let factors = [call.real(0, "alpha")?, call.real(1, "beta")?];
     call.plan_given(|y| {
         let a = matrix(x, vector(y, "y")?)?;
-        let dtype = a.columns.dtype().promote(x.dtype()).promote(y.dtype());
+        let dtype = a.matrix.dtype().promote(x.dtype()).promote(y.dtype());
         in_precision!(dtype, run(&a, (meaning, transposed), x, factors, y))
     })
 }
@@ -142,34 +145,53 @@ fn vector<'a>(x: &'a Tensor, name: &str) -> Result<&'a Tensor> {
     Ok(x)
 }
 
-/// A vector's elements on the host. A short one takes no allocation, which would cost as much as the routine.
-type Values<T> = SmallVec<[T; 32]>;
-
-fn converted<From: Real, To: Real>(values: &[From]) -> Values<To> {
-    values.iter().map(|&value| To::nearest(value.into())).collect()
+/// Room for a vector's elements on the host. A short one takes no allocation, which would cost as much as the routine.
+struct Values<T> {
+    short: [T; 32],
+    long: Vec<T>,
 }
 
-#[inline]
-fn values<T: Real>(x: &Tensor) -> Result<Values<T>> {
-    let mut values = SmallVec::new();
-    if x.len() > values.capacity() {
-        return x.to_vec().map(SmallVec::from_vec);
+impl<T: Real> Values<T> {
+    #[inline]
+    fn new() -> Self {
+        Values { short: [T::nearest(0.0); 32], long: Vec::new() }
     }
-    values.resize(x.len(), T::nearest(0.0));
-    x.read(&mut values)?;
-    Ok(values)
+
+    /// The room for this many elements. They are zero at first.
+    #[inline]
+    fn zeros(&mut self, length: usize) -> Result<&mut [T]> {
+        if length <= self.short.len() {
+            return Ok(&mut self.short[..length]);
+        }
+        self.long = nd4j_core::host::zeroed(length)?;
+        Ok(&mut self.long)
+    }
+
+    #[inline]
+    fn read(&mut self, x: &Tensor) -> Result<&mut [T]> {
+        let values = self.zeros(x.len())?;
+        x.read(values)?;
+        Ok(values)
+    }
 }
 
-/// A matrix, or its transpose, as the host routines take it.
-struct Stored {
-    /// Its row-major order is that of the storage.
-    columns: Tensor,
+fn convert<From: Real, To: Real>(values: &[From], converted: &mut [To]) {
+    for (converted, &value) in converted.iter_mut().zip(values) {
+        *converted = To::nearest(value.into());
+    }
+}
+
+/// A matrix, or its transpose, as the host routines take it. Making a view would cost as much as a small routine.
+struct Stored<'a> {
+    matrix: &'a Tensor,
+    /// Whether the storage is the matrix in F order, and not in C order.
+    by_columns: bool,
     structure: Structure,
     transposed: bool,
 }
 
-impl Stored {
-    fn band(band: &Tensor, [rows, columns]: [usize; 2], below: usize, above: usize) -> Result<Stored> {
+impl<'a> Stored<'a> {
+    fn band(band: &'a Tensor, [rows, columns]: [usize; 2], below: usize, above: usize) -> Result<Self> {
         let ([stored_rows, stored_columns], diagonals) = (band.dims("band")?, below.saturating_add(above + 1));
         ensure!(
             stored_rows >= diagonals && stored_columns >= columns,
@@ -177,25 +199,24 @@ impl Stored {
             band.shape()
         );
         // Spare rows stay if that saves a copy.
-        let all = band.transpose()?.narrow(0, 0, columns)?;
-        let used = if all.is_row_major() { all } else { all.narrow(1, 0, diagonals)? };
-        let structure = Structure { storage: Storage::Band(used.shape()[1]), rows, columns, below, above };
-        Ok(Stored { columns: used, structure, transposed: false })
+        let storage = Storage::Band(if band.is_column_major() { stored_rows } else { diagonals });
+        let structure = Structure { storage, rows, columns, below, above };
+        Ok(Stored { matrix: band, by_columns: true, structure, transposed: false })
     }
 
     /// The triangle of a matrix of this order that the call's `storage` and `upper` name.
-    fn triangle(call: &Call, a: &Tensor, order: usize) -> Result<Stored> {
+    fn triangle(call: &Call, a: &'a Tensor, order: usize) -> Result<Self> {
         let upper = call.bool_or(0, false);
         let sides = |upper: bool, width: usize| if upper { (0, width) } else { (width, 0) };
-        let (columns, storage, transposed) = match call.int(0, "storage")? {
+        let (storage, by_columns, transposed) = match call.int(0, "storage")? {
             0 => {
                 let transposed = a.expect_shape("a", &[order, order])?.is_row_major();
-                (a.transpose_if(!transposed)?, Storage::Full, transposed)
+                (Storage::Full, !transposed, transposed)
             }
             1 => {
                 let length = nd4j_core::element_count(&[order, order + 1])? / 2;
                 ensure!(a.len() == length, "packed must have {length} elements, but has shape {:?}", a.shape());
-                (a.clone(), Storage::Packed, false)
+                (Storage::Packed, false, false)
             }
             2 => {
                 // Every row is a diagonal, but that nd4j-native never takes more beside the main one than columns.
@@ -206,23 +227,54 @@ impl Stored {
             storage => bail!("storage must be 0 (full), 1 (packed) or 2 (band), but is {storage}"),
         };
         let (below, above) = sides(upper != transposed, order);
-        Ok(Stored { columns, structure: Structure { storage, rows: order, columns: order, below, above }, transposed })
+        let structure = Structure { storage, rows: order, columns: order, below, above };
+        Ok(Stored { matrix: a, by_columns, structure, transposed })
     }
 
-    /// The columns in row-major order and of this type.
-    fn dense_as(&self, dtype: DType) -> Result<Cow<'_, Tensor>> {
-        if self.columns.dtype() == dtype && self.columns.is_row_major() {
-            return Ok(Cow::Borrowed(&self.columns));
+    /// Gives `work` the storage in this type: where it lies if it can, else a copy.
+    #[inline]
+    fn read(&self, dtype: DType, work: impl FnOnce(Structured) -> Result) -> Result {
+        if self.is_dense_in(dtype) {
+            return work(self.over(self.matrix));
         }
-        self.columns.row_major_as(dtype).map(Cow::Owned)
+        work(self.over(&self.storage()?.row_major_as(dtype)?))
     }
 
-    /// `dense` is a row-major form of the columns.
-    fn over<'a>(&self, dense: &'a Tensor) -> Structured<'a> {
+    /// As [`Stored::read`], for work that changes the elements.
+    #[inline]
+    fn write(&self, dtype: DType, work: impl FnOnce(Structured) -> Result) -> Result {
+        if self.is_dense_in(dtype) {
+            return work(self.over(self.matrix));
+        }
+        let storage = self.storage()?;
+        let dense = storage.row_major_as(dtype)?;
+        work(self.over(&dense))?;
+        storage.assign(&dense)
+    }
+
+    #[inline]
+    fn is_dense_in(&self, dtype: DType) -> bool {
+        let is_dense = if self.by_columns { self.matrix.is_column_major() } else { self.matrix.is_row_major() };
+        is_dense && self.matrix.dtype() == dtype
+    }
+
+    /// A view whose row-major order is that of the storage.
+    fn storage(&self) -> Result<Tensor> {
+        let columns = self.matrix.transpose_if(self.by_columns)?;
+        match self.structure.storage {
+            Storage::Band(rows) => columns.narrow(0, 0, self.structure.columns)?.narrow(1, 0, rows),
+            Storage::Full | Storage::Packed => Ok(columns),
+        }
+    }
+
+    fn over<'b>(&self, dense: &'b Tensor) -> Structured<'b> {
         Structured { device: dense.device(), elements: dense.view(), structure: self.structure }
     }
 
-    fn multiply<T: Strips>(&self, meaning: Meaning, transposed: bool, x: &Tensor) -> Result<Vec<T>> {
-        self.over(&*self.dense_as(T::DTYPE)?).multiply(meaning, transposed != self.transposed, &values(x)?)
+    /// Stores the product with `x` in `y`, which holds zeros.
+    fn multiply<T: Strips>(&self, meaning: Meaning, transposed: bool, x: &Tensor, y: &mut [T]) -> Result {
+        let mut room = Values::new();
+        let x = room.read(x)?;
+        self.read(T::DTYPE, |a| a.multiply(meaning, transposed != self.transposed, x, y))
     }
 }
