@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import numpy
 import torch
@@ -24,19 +25,26 @@ GROUPS: dict[str, Callable[[str, list[torch.Tensor]], Call]] = {
     "CUDNN": layers.layer,
 }
 
-CHECKED_CALLS = 2
-CHECKED_ELEMENTS = 200
-SAMPLE_STEP = 104_729
-SAMPLE_NANOS = 200_000
 WARM_UP_WINDOWS = 5
 
 
-def sample(result: torch.Tensor | float) -> list[float]:
+class Method(NamedTuple):
+    """How rows are timed and checked. Contestant.java passes the values of Group, Timer and Worker."""
+
+    window_nanos: int
+    sample_nanos: int
+    checked_calls: int
+    checked_elements: int
+    sample_step: int
+
+
+def sample(result: torch.Tensor | float, method: Method) -> list[float]:
     """A result's shape and some of its elements, or the number that it is."""
     if isinstance(result, float):
         return [result]
     flat = result.reshape(-1)
-    return [*map(float, result.shape), *(float(flat[k * SAMPLE_STEP % len(flat)]) for k in range(CHECKED_ELEMENTS))]
+    elements = (flat[k * method.sample_step % len(flat)] for k in range(method.checked_elements))
+    return [*map(float, result.shape), *map(float, elements)]
 
 
 def measure(call: Call, calls_per_sample: int, nanos: int) -> float:
@@ -53,17 +61,17 @@ def measure(call: Call, calls_per_sample: int, nanos: int) -> float:
     return median(samples)
 
 
-def median_nanos(call: Call, window_nanos: int) -> float:
+def median_nanos(call: Call, method: Method) -> float:
     """The median time of a call, after a warm-up that is short since nothing is compiled."""
     calls_per_sample = 1
     for _ in range(WARM_UP_WINDOWS):
-        calls_per_sample = max(1, int(SAMPLE_NANOS / measure(call, calls_per_sample, window_nanos)))
-    return measure(call, calls_per_sample, 2 * window_nanos)
+        calls_per_sample = max(1, int(method.sample_nanos / measure(call, calls_per_sample, method.window_nanos)))
+    return measure(call, calls_per_sample, 2 * method.window_nanos)
 
 
 def main() -> None:
-    """Takes the group, the device and the window in nanoseconds, then answers each line with a line of numbers."""
-    group, device, window_nanos = sys.argv[1], torch.device(sys.argv[2]), int(sys.argv[3])
+    """Takes the group, the device and the fields of a Method, then answers each line with a line of numbers."""
+    group, device, method = sys.argv[1], torch.device(sys.argv[2]), Method(*map(int, sys.argv[3:]))
     if device.type == "cuda":
         torch.cuda.set_device(device)
         # FLOAT keeps its full precision, as on nd4j-rust.
@@ -75,9 +83,9 @@ def main() -> None:
             files = sorted(Path(folder).iterdir(), key=lambda file: int(file.stem))
             with device:
                 call = GROUPS[group](name, [torch.tensor(numpy.load(file)) for file in files])
-            numbers = [number for _ in range(CHECKED_CALLS) for number in sample(call())]
+            numbers = [number for _ in range(method.checked_calls) for number in sample(call(), method)]
         else:
-            numbers = [median_nanos(call, window_nanos)]
+            numbers = [median_nanos(call, method)]
         print("reply", *numbers, flush=True)
 
 

@@ -1,11 +1,8 @@
 package dev.nd4jrust.tests;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import org.nd4j.linalg.factory.Nd4j;
 
@@ -15,19 +12,19 @@ public final class DeviceChoice {
     }
 
     /** Asserts that the program computes, on a device whose description starts as expected. */
-    public static void assertRuns(String device, String property, String variable) throws IOException {
+    public static void assertRuns(String device, String property, String variable) {
         String printed = run(property, variable, true);
         assertTrue(printed.contains("12.0 from nd4j-rust") && printed.contains(" on " + device), printed);
     }
 
     /** Asserts that the program ends with one error, whose message holds the expected words. */
-    public static void assertRefused(String expected, String property, String variable) throws IOException {
+    public static void assertRefused(String expected, String property, String variable) {
         String printed = run(property, variable, false);
         assertTrue(printed.contains(expected), printed);
         assertFalse(printed.contains("Caused by"), printed);
     }
 
-    private static String run(String property, String variable, boolean succeeds) throws IOException {
+    private static String run(String property, String variable, boolean succeeds) {
         ProcessBuilder builder = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         if (property != null) {
             builder.command().add("-Dnd4j.rust.device=" + property);
@@ -35,10 +32,7 @@ public final class DeviceChoice {
         builder.command().add("--class-path=" + System.getProperty("backend.classpath"));
         builder.command().add(Program.class.getName());
         builder.environment().compute("ND4J_RUST_DEVICE", (name, inherited) -> variable);
-        Process process = builder.redirectErrorStream(true).start();
-        String printed = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertEquals(succeeds, process.onExit().join().exitValue() == 0, printed);
-        return printed;
+        return ChildProcess.run(builder.redirectErrorStream(true), succeeds ? 0 : 1);
     }
 
     /** The user's program. */

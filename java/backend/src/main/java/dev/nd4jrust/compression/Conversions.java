@@ -1,7 +1,6 @@
 package dev.nd4jrust.compression;
 
-import static dev.nd4jrust.compression.ThresholdCompressor.vector;
-
+import dev.nd4jrust.array.NDArrays;
 import dev.nd4jrust.buffer.RustBuffer;
 import org.bytedeco.javacpp.Pointer;
 import org.nd4j.linalg.api.buffer.DataBuffer;
@@ -71,7 +70,7 @@ public final class Conversions {
         } else if (to == DataTypeEx.THRESHOLD) {
             ThresholdCompressor.encode(source, Float.intBitsToFloat(target.getInt(2)), target);
         } else {
-            vector(target).assign(vector(source));
+            NDArrays.vector(target).assign(NDArrays.vector(source));
         }
     }
 

@@ -78,7 +78,7 @@ public final class ThresholdCompressor extends AbstractCompressor {
     @Override
     public DataBuffer compress(DataBuffer buffer) {
         float level = threshold;
-        int count = vector(buffer).scan(Conditions.absGreaterThanOrEqual(level)).intValue();
+        int count = NDArrays.vector(buffer).scan(Conditions.absGreaterThanOrEqual(level)).intValue();
         if (count < 2) {
             return null;
         }
@@ -117,18 +117,14 @@ public final class ThresholdCompressor extends AbstractCompressor {
 
     /** Fills the message with as many positions as it has room for. */
     static void encode(DataBuffer values, float threshold, DataBuffer message) {
-        INDArray remainder = vector(values);
+        INDArray remainder = NDArrays.vector(values);
         NativeOp encode = NativeOp.named("encode_threshold");
-        encode.call().in(remainder).reals(threshold).out(remainder).out(vector(message)).run();
+        encode.call().in(remainder).reals(threshold).out(remainder).out(NDArrays.vector(message)).run();
     }
 
     /** Adds the message's steps to the values. */
     static void decode(DataBuffer message, DataBuffer values) {
-        INDArray sums = vector(values);
-        NativeOp.named("decode_threshold").call().in(sums).in(vector(message)).out(sums).run();
-    }
-
-    static INDArray vector(DataBuffer buffer) {
-        return NDArrays.view(buffer, 0, new long[] {buffer.length()}, new long[] {1}, 'c');
+        INDArray sums = NDArrays.vector(values);
+        NativeOp.named("decode_threshold").call().in(sums).in(NDArrays.vector(message)).out(sums).run();
     }
 }

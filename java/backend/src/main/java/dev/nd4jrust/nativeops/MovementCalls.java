@@ -197,7 +197,7 @@ public abstract class MovementCalls extends NamedOpCalls {
     @Override
     public void execAggregateBatch(PointerPointer extras, int count, int op, int mostArrays, int mostShapes,
             int mostLists, int mostListLength, int mostInts, int mostReals, Pointer batch, int type) {
-        attempt(() -> Aggregate.runBatch(ShapeInfo.typeOf(type), count, op, mostArrays, mostLists, mostListLength, mostInts,
-                mostReals, batch));
+        attempt(() -> Aggregate.runBatch(
+                ShapeInfo.typeOf(type), count, op, mostArrays, mostLists, mostListLength, mostInts, mostReals, batch));
     }
 }

@@ -27,7 +27,8 @@ public abstract class ShapeCalls extends BufferCalls {
     }
 
     private static long[] info(long[] shape, long[] strides, int type, char order, long step, long flags) {
-        return new Form(ShapeInfo.of(shape, strides, step, order, flags | ShapeInfo.flags(ShapeInfo.typeOf(type)))).words();
+        long typed = flags | ShapeInfo.flags(ShapeInfo.typeOf(type));
+        return new Form(ShapeInfo.of(shape, strides, step, order, typed)).words();
     }
 
     private static Constant constant(Pointer handle) {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 
 /** One backend with one choice of build and settings, running a {@link Worker} or its twin in a process of its own. */
 final class Contestant implements AutoCloseable {
@@ -80,8 +81,9 @@ final class Contestant implements AutoCloseable {
     /** Runs the script in the property {@code pytorch.worker}. */
     static Contestant pytorch(String python, Group group) throws IOException {
         String script = System.getProperty("pytorch.worker");
-        List<String> command =
-                List.of(python, "-B", script, group.name(), device(), Long.toString(group.windowNanos()));
+        List<String> command = new ArrayList<>(List.of(python, "-B", script, group.name(), device()));
+        LongStream.of(group.windowNanos(), Timer.SAMPLE_NANOS, Worker.CHECKED_CALLS, Worker.CHECKED_ELEMENTS,
+                Worker.SAMPLE_STEP).mapToObj(Long::toString).forEach(command::add);
         return new Contestant("PyTorch", command, Map.of());
     }
 

@@ -6,7 +6,7 @@ import java.util.stream.DoubleStream;
 /** Finds the median time of a call, once it has stopped getting faster. */
 final class Timer {
     /** Short calls are timed in runs of about this long, so that the clock's own cost does not count. */
-    private static final long SAMPLE_NANOS = 200_000;
+    static final long SAMPLE_NANOS = 200_000;
     private static final int LEAST_SAMPLES = 3;
     /** Compilation and the first touch of fresh memory can hold a call at a false plateau for several windows. */
     private static final int LEAST_WARM_UP_WINDOWS = 10;

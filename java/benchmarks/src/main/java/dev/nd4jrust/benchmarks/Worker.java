@@ -22,10 +22,10 @@ public final class Worker {
     /** Starts each reply, to tell it from what a backend prints. */
     static final String REPLY = "reply ";
 
-    private static final int CHECKED_CALLS = 2;
-    private static final int CHECKED_ELEMENTS = 200;
+    static final int CHECKED_CALLS = 2;
+    static final int CHECKED_ELEMENTS = 200;
     /** A prime, by which the checked elements are apart. */
-    private static final long SAMPLE_STEP = 104_729;
+    static final long SAMPLE_STEP = 104_729;
 
     private final Group group;
     private final boolean onGpu;
