@@ -139,9 +139,11 @@ final class FitTest {
         hidden = hidden.mul(model.random().uniform(0.5, 1.5, DataType.DOUBLE, 5));
         model.var("unused", Nd4j.ones(DataType.DOUBLE, 2));
         SDVariable prediction = hidden.mmul("prediction", model.var("v", Nd4j.randn(DataType.DOUBLE, 5, 2)));
-        model.setLossVariables(model.math().square(model.math().square(prediction.sub(y)).mean()));
+        model.setLossVariables(model.math().square("loss", model.math().square(prediction.sub(y)).mean()));
         model.setTrainingConfig(TrainingConfig.builder().updater(new Adam(0.01)).l2(0.01)
                 .dataSetFeatureMapping("x").dataSetLabelMapping("y")
+                // SameDiff's own interpreter would report a loss of 0 without this.
+                .trainEvaluation("loss", 0)
                 .trainEvaluation("prediction", 0, new RegressionEvaluation())
                 .validationEvaluation("prediction", 0, new RegressionEvaluation()).build());
         return model;

@@ -49,7 +49,7 @@ final class Transformer implements Model {
                 .updater(new Adam(Architecture.LEARNING_RATE))
                 .dataSetFeatureMapping("features")
                 .dataSetLabelMapping("labels")
-                // SameDiff computes only what the gradients and the evaluations need, and would report a loss of 0.
+                // On nd4j-native, fit reports 0 for a loss that neither a gradient nor an evaluation needs.
                 .trainEvaluation(LOSS, 0)
                 .build());
     }
