@@ -100,6 +100,19 @@ final class Level2Test {
         }
     }
 
+    /** The vectors are too long for the stack, and the strips too short for a register. */
+    @ParameterizedTest
+    @MethodSource(Form.ALL)
+    void worksOnALongNarrowBand(Form form) {
+        Values x = random(3, 40, 1);
+        for (Triangular a : Triangular.all(x.length(), 2)) {
+            INDArray band = form.array(a.band());
+            Values image = product(a.operator(), x);
+            check(form, "tbmv" + a, x, image, y -> blas.tbmv('f', a.triangle, a.transpose, a.diagonal, band, y));
+            check(form, "tbsv" + a, image, x, y -> blas.tbsv('f', a.triangle, a.transpose, a.diagonal, band, y));
+        }
+    }
+
     /** The order fills many vectors, leaves a tail, and is cut into parts for threads. */
     @Test
     void worksOnALargeTriangle() {
