@@ -11,6 +11,7 @@ use once_cell::sync::Lazy;
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::callers::{self, Callers};
 use super::roster::Roster;
 use super::{CORES, placement, threads};
 
@@ -24,11 +25,15 @@ static POOL: Lazy<Option<ThreadPool>> = Lazy::new(|| {
 
 static ROSTER: Roster = Roster::new();
 
+/// The time covers the longer gaps between two jobs of a training step, and a caller's wait for a core.
+static CALLERS: Callers = Callers::remembered_for(Duration::from_millis(10));
+
 /// One for each core. A caller that finds them all taken works alone: others are keeping the cores busy.
 static BOARDS: Lazy<Vec<Board>> = Lazy::new(|| (0..*CORES).map(|_| Board::default()).collect());
 
 /// Runs `task(0)` to `task(count - 1)` on this thread and on the helpers that join in.
 pub(super) fn run(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    let _stay = CALLERS.enter();
     let free = if threads().min(count) < 2 { None } else { BOARDS.iter().position(Board::take) };
     let Some(place) = free else { return (0..count).for_each(task) };
     let board = &BOARDS[place];
@@ -43,14 +48,30 @@ pub(super) fn run(count: usize, task: &(dyn Fn(usize) + Sync)) {
     board.job.store(ptr::from_ref(&job).cast_mut().cast(), SeqCst);
     // Beside or inside another job, the helpers that are awake may all be busy.
     let wanted = if place == 0 { threads().min(count) } else { threads() } - 1;
-    if ROSTER.post(wanted) {
-        wake_one();
-    }
+    announce(wanted.min(room_for_helpers()));
     let mut from_start = 0..count;
-    job.work(|| from_start.next().unwrap_or(0));
+    job.work(|| {
+        // Other callers may have left their cores since the job was announced.
+        let helpers = wanted.min(room_for_helpers());
+        if from_start.start > 0 && ROSTER.awake() < helpers && job.claimed.load(Relaxed) < count {
+            announce(helpers);
+        }
+        if job.claim() { from_start.next() } else { None }
+    });
     board.clear();
     if let Some(panic) = job.panic.into_inner() {
         resume_unwind(panic);
+    }
+}
+
+/// Callers and helpers share the thread count: a program that computes on every core itself gets no helpers.
+fn room_for_helpers() -> usize {
+    threads().saturating_sub(CALLERS.count())
+}
+
+fn announce(wanted: usize) {
+    if ROSTER.post(wanted) {
+        wake_one();
     }
 }
 
@@ -63,6 +84,7 @@ fn wake_one() {
 }
 
 fn help() {
+    callers::mark_as_helper();
     // Helpers wake each other, so that the caller pays for one however many cores there are.
     wake_one();
     wake_one();
@@ -77,6 +99,9 @@ fn help() {
                 idle_since = Instant::now();
             }
             std::hint::spin_loop();
+        }
+        if ROSTER.dismiss_surplus(room_for_helpers()) {
+            return;
         }
         // Lets a JIT compiler, a collector or another Java thread have the core if it needs one.
         std::thread::yield_now();
@@ -109,10 +134,15 @@ impl Job<'_> {
         }
     }
 
-    fn work(&self, mut next: impl FnMut() -> usize) {
+    /// Reserves one task, if any is left.
+    fn claim(&self) -> bool {
+        self.claimed.fetch_add(1, Relaxed) < self.count
+    }
+
+    fn work(&self, mut next: impl FnMut() -> Option<usize>) {
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            while self.claimed.fetch_add(1, Relaxed) < self.count {
-                (self.task)(next());
+            while let Some(index) = next() {
+                (self.task)(index);
             }
         }));
         if let Err(panic) = outcome {
@@ -141,7 +171,10 @@ impl Board {
         // steps. So a job that is seen here lives until this visitor leaves.
         if let Some(job) = unsafe { self.job.load(SeqCst).as_ref() } {
             job.make_way_for_caller();
-            job.work(|| job.count - 1 - job.from_end.fetch_add(1, Relaxed));
+            job.work(|| {
+                let goes_on = ROSTER.awake() <= room_for_helpers() && job.claim();
+                goes_on.then(|| job.count - 1 - job.from_end.fetch_add(1, Relaxed))
+            });
         }
         self.visitors.fetch_sub(1, SeqCst);
     }
@@ -154,5 +187,82 @@ impl Board {
             if spins.is_multiple_of(256) { std::thread::yield_now() } else { std::hint::spin_loop() }
         }
         self.taken.store(false, SeqCst);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Barrier, Once};
+    use std::thread;
+
+    use super::*;
+
+    /// Runs a job whose tasks are told whether a helper is running them.
+    fn run_with_roles(count: usize, task: impl Fn(usize, bool) + Sync) {
+        let caller = thread::current().id();
+        run(count, &|index| task(index, thread::current().id() != caller));
+    }
+
+    fn give_helpers_a_chance() {
+        thread::sleep(Duration::from_micros(200));
+    }
+
+    #[test]
+    fn no_helper_computes_while_there_is_a_caller_for_each_core() {
+        const WATCHED_TASKS: usize = 200;
+        let cores = threads();
+        let (meeting, opened, closed) = (Barrier::new(cores), Once::new(), Once::new());
+        let by_helpers = AtomicUsize::new(0);
+        let task = |index, is_helper| {
+            // Helpers are held back so that they cannot take the tasks at which the callers meet.
+            if is_helper && !opened.is_completed() {
+                opened.wait();
+            } else if is_helper && !closed.is_completed() && by_helpers.fetch_add(1, SeqCst) >= cores {
+                closed.wait();
+            } else if !is_helper && (index == 0 || index == WATCHED_TASKS) {
+                meeting.wait();
+                if index == 0 { &opened } else { &closed }.call_once(|| ());
+            } else if !is_helper && index < WATCHED_TASKS {
+                give_helpers_a_chance();
+            }
+        };
+        thread::scope(|scope| {
+            for _ in 0..cores {
+                scope.spawn(|| run_with_roles(WATCHED_TASKS + 4 * cores, task));
+            }
+        });
+        // Each helper may have claimed one task just before the last caller came.
+        assert!(by_helpers.into_inner() < cores);
+    }
+
+    #[test]
+    fn helpers_join_a_job_once_the_other_callers_have_gone() {
+        let cores = threads();
+        let was_helped = AtomicBool::new(false);
+        // The other tests are callers too, and may keep the cores for some of these attempts.
+        let attempt = |_| {
+            let meeting = Barrier::new(cores);
+            thread::scope(|scope| {
+                for _ in 1..cores {
+                    scope.spawn(|| {
+                        let _stay = CALLERS.enter();
+                        meeting.wait();
+                        meeting.wait();
+                    });
+                }
+                meeting.wait();
+                run_with_roles(1000, |index, is_helper| {
+                    if is_helper {
+                        was_helped.store(true, SeqCst);
+                    } else if index == 0 {
+                        meeting.wait();
+                    } else if !was_helped.load(SeqCst) {
+                        give_helpers_a_chance();
+                    }
+                });
+            });
+            was_helped.load(SeqCst)
+        };
+        assert!(cores == 1 || (0..1000).any(attempt));
     }
 }

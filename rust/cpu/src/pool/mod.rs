@@ -3,7 +3,9 @@
 //! Waking a parked rayon worker from a JVM thread costs about 20 µs, which is more than most ops take. So the caller
 //! never waits for a worker to start: it posts its job, works on it itself, and whichever helpers are awake join in.
 //! A helper keeps looking for jobs for a moment after its last one, and then goes back to sleep in rayon.
+//! Callers that compute at once share the thread count with the helpers, who get only what is left.
 
+mod callers;
 #[cfg(test)]
 mod census;
 mod jobs;

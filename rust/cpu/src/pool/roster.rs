@@ -26,6 +26,10 @@ impl Roster {
         is_short
     }
 
+    pub(super) fn awake(&self) -> usize {
+        self.awake.load(Relaxed)
+    }
+
     pub(super) fn postings(&self) -> usize {
         self.postings.load(Acquire)
     }
@@ -34,6 +38,16 @@ impl Roster {
     pub(super) fn enlist(&self) -> bool {
         let wanted = self.wanted.load(Relaxed);
         self.awake.fetch_update(SeqCst, SeqCst, |awake| (awake < wanted).then_some(awake + 1)).is_ok()
+    }
+
+    /// Lets a helper go, even from an unfinished job, if more are awake than there is `room` for.
+    pub(super) fn dismiss_surplus(&self, room: usize) -> bool {
+        let goes = self.awake.fetch_update(SeqCst, SeqCst, |awake| (awake > room).then(|| awake - 1)).is_ok();
+        if goes {
+            // Helpers that are still waking each other would otherwise replace it.
+            self.wanted.fetch_min(room, Relaxed);
+        }
+        goes
     }
 
     /// Lets a helper go that has `seen` so many postings. Returns false if it must stay.
@@ -54,6 +68,14 @@ mod tests {
         let roster = Roster::new();
         assert!(roster.post(1) && roster.enlist());
         roster
+    }
+
+    #[test]
+    fn only_a_surplus_helper_is_dismissed_and_none_replaces_it() {
+        let roster = with_one_helper();
+        assert!(!roster.dismiss_surplus(1));
+        assert!(roster.dismiss_surplus(0));
+        assert!(!roster.enlist());
     }
 
     #[test]
