@@ -10,13 +10,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.jar.JarFile;
+import org.bytedeco.javacpp.Loader;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Publishes nd4j-rust from a clone, and builds and runs the projects in tests/consumers as their owners would. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 final class ConsumersTest {
     private static final String OUR_JAR = "nd4j-rust-.*";
 
@@ -29,6 +34,19 @@ final class ConsumersTest {
     }
 
     @Test
+    @Order(1)
+    void aMavenProjectTrainsWithOnePlatformsNatives() throws IOException {
+        Path project = workplace.project("maven", "TrainNetwork.java");
+        String platform = Loader.Detector.getPlatform();
+        Report report = workplace.maven(project, "compile", "exec:exec", "-Djavacpp.platform=" + platform);
+
+        assertTrainedOnPublishedJar(report);
+        assertEquals(report.jars("javacpp-.*-" + platform + ".jar"), report.jars("javacpp-[0-9.]+-.*"));
+    }
+
+    /** It runs while the Maven repository holds only a part of JavaCPP, as many users' do. */
+    @Test
+    @Order(2)
     void aGradleProjectTrains() throws IOException {
         Path project = workplace.project("gradle", "TrainNetwork.java");
         assertTrainedOnPublishedJar(workplace.gradle(project, "run"));
