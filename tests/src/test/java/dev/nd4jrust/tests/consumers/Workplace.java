@@ -57,7 +57,6 @@ final class Workplace {
 
     Report gradle(Path project, String... arguments) {
         List<String> gradle = List.of(CHECKOUT.resolve("gradlew").toString(), "--no-daemon", "--warning-mode=fail",
-            "--init-script=" + CONSUMERS.resolve("prebuilt-library.init.gradle"),
             "-Dmaven.repo.local=" + mavenRepository);
         return new Report(run(project, gradle, arguments));
     }
