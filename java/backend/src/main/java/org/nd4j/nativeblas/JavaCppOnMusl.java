@@ -20,7 +20,7 @@ final class JavaCppOnMusl {
         try {
             URL[] library = {RustLibrary.load(NAME).toUri().toURL()};
             // Now that it is loaded, this only stops JavaCPP from looking for another.
-            Loader.loadLibrary(library, NAME);
+            Loader.loadLibrary(Loader.class, library, NAME);
         } catch (MalformedURLException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,7 +1,17 @@
-// What JavaCPP's native library calls and musl lacks. The build puts this file before JavaCPP's source.
+// What JavaCPP's native library uses, and musl or LLVM's libc++ lacks. The build puts this before JavaCPP's source.
 
 #include <dlfcn.h>
 #include <stddef.h>
+
+#include <string>
+
+// JavaCPP measures its UTF-16 strings with this.
+template <>
+struct std::char_traits<unsigned short> {
+    static size_t length(const unsigned short* text) {
+        return std::char_traits<char16_t>::length(reinterpret_cast<const char16_t*>(text));
+    }
+};
 
 // musl gives free memory back unasked, so there is never any to trim.
 extern "C" __attribute__((visibility("default"))) int malloc_trim(size_t) {
