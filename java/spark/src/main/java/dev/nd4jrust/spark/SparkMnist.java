@@ -87,6 +87,8 @@ public final class SparkMnist {
         ParameterAveragingTrainingMaster master = new ParameterAveragingTrainingMaster.Builder(BATCH_SIZE)
                 .batchSizePerWorker(BATCH_SIZE)
                 .averagingFrequency(BATCHES_BETWEEN_AVERAGES)
+                // Otherwise Adam starts afresh after each average.
+                .saveUpdater(true)
                 .rddTrainingApproach(RDDTrainingApproach.Direct)
                 .rngSeed(1)
                 .build();
@@ -96,7 +98,7 @@ public final class SparkMnist {
             long start = System.nanoTime();
             network.fit(digits);
             double seconds = (System.nanoTime() - start) / 1e9;
-            System.out.printf("Epoch %d of %d: loss %.4f, %.2f s%n", epoch, EPOCHS, network.getScore(), seconds);
+            System.out.printf("Epoch %d of %d: last loss %.4f, %.2f s%n", epoch, EPOCHS, network.getScore(), seconds);
         }
         return network.evaluate(spark.parallelize(heldOut));
     }
