@@ -3,6 +3,7 @@ package dev.nd4jrust.spark;
 import static dev.nd4jrust.tests.reference.Agreement.assertAgree;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.nd4jrust.tests.reference.Reference;
@@ -11,6 +12,9 @@ import dev.nd4jrust.tests.reference.Values;
 import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.spark.SparkConf;
+import org.apache.spark.serializer.KryoSerializer;
+import org.apache.spark.serializer.SerializerInstance;
 import org.deeplearning4j.nn.conf.NeuralNetConfiguration;
 import org.deeplearning4j.nn.conf.inputs.InputType;
 import org.deeplearning4j.nn.conf.layers.BatchNormalization;
@@ -33,6 +37,7 @@ import org.nd4j.linalg.dataset.DataSet;
 import org.nd4j.linalg.dataset.MultiDataSet;
 import org.nd4j.linalg.factory.Nd4j;
 import org.nd4j.linalg.learning.config.Adam;
+import scala.reflect.ClassTag;
 
 /** What Java's and Kryo's serialisation bring back, on this backend and to and from nd4j-native. */
 final class SerialisationTest {
@@ -129,6 +134,18 @@ final class SerialisationTest {
         assertEquals(expected, format.copy(network).output(images()));
         // DL4J's reader leaves a graph without its count of outputs, which a clone has again.
         assertEquals(expected, format.copy(graph).clone().outputSingle(images()));
+    }
+
+    /** DL4J makes this check before it trains, and counts on an exception or an array that differs. */
+    @Test
+    void kryoWithoutTheRegistratorFailsAsOnNd4jNative() {
+        Reference.Task<Class<?>> failure = () -> {
+            SerializerInstance kryo = new KryoSerializer(new SparkConf()).newInstance();
+            ClassTag<INDArray> type = ClassTag.apply(INDArray.class);
+            INDArray hollow = kryo.deserialize(kryo.serialize(images(), type), type);
+            return assertThrows(RuntimeException.class, () -> images().equals(hollow)).getClass();
+        };
+        assertEquals(reference.call(failure), failure.run());
     }
 
     @ParameterizedTest
