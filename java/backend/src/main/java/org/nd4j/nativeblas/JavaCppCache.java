@@ -16,24 +16,28 @@ final class JavaCppCache {
     private JavaCppCache() {
     }
 
-    /** Keeps the user's choice, and JavaCPP's usual folder if that will do: other libraries' caches are there too. */
-    static void choose(List<String> passedOver) {
-        if (System.getProperty(SETTING) != null || System.getProperty(ALIAS) != null || homeServes(passedOver)) {
-            return;
+    /**
+     * Keeps the user's choice, and JavaCPP's usual folder if that will do: other libraries' caches are there too.
+     * Returns false if there is no safe place.
+     */
+    static boolean choose() {
+        if (System.getProperty(SETTING) != null || System.getProperty(ALIAS) != null || homeServes()) {
+            return true;
         }
         for (Path place : PrivateFolders.places()) {
             try {
                 Path folder = PrivateFolders.create(PrivateFolders.openIn(place).resolve("javacpp"));
                 requireWritable(folder);
                 System.setProperty(SETTING, folder.toString());
-                return;
+                return true;
             } catch (IOException e) {
-                passedOver.add(place + ", for JavaCPP: " + RustLibrary.reason(e));
+                RustLibrary.passOver(place, e);
             }
         }
+        return false;
     }
 
-    private static boolean homeServes(List<String> passedOver) {
+    private static boolean homeServes() {
         Path home = PrivateFolders.home();
         if (home == null) {
             return false;
@@ -50,7 +54,7 @@ final class JavaCppCache {
             PrivateFolders.requireRunnable(usual);
             return true;
         } catch (IOException e) {
-            passedOver.add(usual + ", for JavaCPP: " + RustLibrary.reason(e));
+            RustLibrary.passOver(usual, e);
             return false;
         }
     }

@@ -20,6 +20,7 @@ import java.util.Set;
  */
 final class Ownership {
     static final boolean POSIX = FileSystems.getDefault().supportedFileAttributeViews().contains("posix");
+    static final boolean LINUX = System.getProperty("os.name").equals("Linux");
     static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rwx------");
 
     private static final Set<PosixFilePermission> SHARED_WRITING =
@@ -43,6 +44,18 @@ final class Ownership {
             }
             return;
         }
+        Optional<Path> shared = firstSharedFolder(realFolder);
+        if (shared.isPresent()) {
+            throw new IOException("other users may rename what is in " + shared.get());
+        }
+    }
+
+    /**
+     * Returns the first folder on the way to one in which other users may rename this user's entries.
+     *
+     * @throws IOException if the way up to there leads through a folder of another user
+     */
+    static Optional<Path> firstSharedFolder(Path realFolder) throws IOException {
         // Whoever owns the root folder has the whole system. In a user namespace that may not be root.
         Path folder = realFolder.getRoot();
         UserPrincipal administrator = Files.getOwner(folder);
@@ -55,19 +68,28 @@ final class Ownership {
                 throw new IOException(folder + " belongs to " + found.owner());
             }
             if (!Collections.disjoint(found.permissions(), SHARED_WRITING) && (number(folder, "mode") & STICKY) == 0) {
-                throw new IOException("other users may rename what is in " + folder);
+                return Optional.of(folder);
             }
         }
+        return Optional.empty();
     }
 
     /** Requires that a folder is this user's, and that nobody else may enter it. */
     static void requirePrivate(Path folder) throws IOException {
         if (POSIX) {
-            PosixFileAttributes found = attributesOfFolder(folder);
-            if (!found.owner().equals(user()) || !OWNER_ONLY.containsAll(found.permissions())) {
-                throw new IOException(folder + " is not private: its owner is " + found.owner() + " and its mode "
-                        + PosixFilePermissions.toString(found.permissions()));
-            }
+            requirePrivate(folder, attributesOfFolder(folder));
+        }
+    }
+
+    /** Requires the same of the file behind a link: some file systems ignore the mode that a file is made with. */
+    static void requirePrivateFile(Path link) throws IOException {
+        requirePrivate(link, Files.readAttributes(link, PosixFileAttributes.class));
+    }
+
+    private static void requirePrivate(Path path, PosixFileAttributes found) throws IOException {
+        if (!found.owner().equals(user()) || !OWNER_ONLY.containsAll(found.permissions())) {
+            throw new IOException(path + " is not private: its owner is " + found.owner() + " and its mode "
+                    + PosixFilePermissions.toString(found.permissions()));
         }
     }
 
@@ -89,7 +111,7 @@ final class Ownership {
 
     /** The process's real user: anyone can set {@code user.name}, and it is "?" for a user with no account. */
     private static UserPrincipal user() throws IOException {
-        if (System.getProperty("os.name").equals("Linux")) {
+        if (LINUX) {
             return Files.getOwner(Path.of("/proc/self"));
         }
         Optional<String> name = ProcessHandle.current().info().user();

@@ -69,7 +69,7 @@ final class PrivateFolders {
         return Ownership.POSIX ? Files.createDirectories(folder, ownerOnly()) : Files.createDirectories(folder);
     }
 
-    /** Java cannot read a mount's options, but no file counts as executable where the mount is {@code noexec}. */
+    /** Requires that code can run from a folder, in which this leaves an empty file. */
     static void requireRunnable(Path folder) throws IOException {
         Path probe = folder.resolve(".nd4j-rust-probe");
         if (!Ownership.POSIX || Files.isExecutable(probe)) {
@@ -81,12 +81,17 @@ final class PrivateFolders {
             // Copying a folder may have dropped the file's mode.
             Files.setPosixFilePermissions(probe, Ownership.OWNER_ONLY);
         }
-        if (!Files.isExecutable(probe)) {
+        requireExecutable(probe);
+    }
+
+    /** Java cannot read a mount's options, but no file counts as executable where the mount is {@code noexec}. */
+    static void requireExecutable(Path file) throws IOException {
+        if (!Files.isExecutable(file)) {
             throw new IOException("it is mounted noexec");
         }
     }
 
-    private static FileAttribute<?> ownerOnly() {
+    static FileAttribute<?> ownerOnly() {
         return PosixFilePermissions.asFileAttribute(Ownership.OWNER_ONLY);
     }
 }

@@ -6,17 +6,22 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Loads the native library: from {@code java.library.path} if it is there, else from this jar. It needs nothing but the
  * JDK, so that the jar can report on itself.
  */
 public final class RustLibrary {
-    private static final String NAME = "nd4jrust";
-    private static final List<String> PASSED_OVER = new ArrayList<>();
+    /** The jar's folder that holds a folder of libraries for each platform. */
+    static final String RESOURCES = "org/nd4j/nativeblas/";
+
+    private static final ClassLoader CLASS_LOADER = RustLibrary.class.getClassLoader();
+    private static final Set<String> PASSED_OVER = new LinkedHashSet<>();
 
     private static Path file;
     private static volatile boolean pinned;
@@ -57,11 +62,11 @@ public final class RustLibrary {
         // An interruption would close the channels through which the library is unpacked.
         boolean interrupted = Thread.interrupted();
         try {
-            JavaCppCache.choose(PASSED_OVER);
-            if (Platform.isMusl() && RustLibrary.class.getResource("/org/bytedeco/javacpp/Loader.class") != null) {
-                JavaCppOnMusl.load();
+            boolean javaCppLoadsItself = JavaCppCache.choose() && !Platform.isMusl();
+            if (!javaCppLoadsItself && CLASS_LOADER.getResource("org/bytedeco/javacpp/Loader.class") != null) {
+                JavaCppLibrary.load();
             }
-            file = load(NAME);
+            file = load(RESOURCES, "nd4jrust", library -> System.load(library.toString()));
         } finally {
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -70,18 +75,18 @@ public final class RustLibrary {
         WholeRun.start();
     }
 
-    /** Loads the library of a name, and returns its file. */
-    static Path load(String name) {
+    /** Gives the linker the library of a name, whose platforms are in a folder of resources. Returns its file. */
+    static Path load(String resources, String name, Consumer<Path> linker) {
         String fileName = System.mapLibraryName(name);
-        Path installed = loadFromLibraryPath(fileName);
-        return installed != null ? installed : loadFromJar(fileName);
+        Path installed = loadFromLibraryPath(fileName, linker);
+        return installed != null ? installed : loadFromJar(resources, fileName, linker);
     }
 
     /**
      * Unlike {@link System#loadLibrary}, this leaves out the working directory. The JVM puts that on the path by itself
      * on Windows and macOS, and for an empty entry of {@code LD_LIBRARY_PATH}.
      */
-    private static Path loadFromLibraryPath(String fileName) {
+    private static Path loadFromLibraryPath(String fileName, Consumer<Path> linker) {
         for (String folder : System.getProperty("java.library.path", "").split(File.pathSeparator)) {
             File candidate = new File(folder, fileName);
             if (folder.isEmpty() || folder.equals(".") || !candidate.isFile()) {
@@ -90,52 +95,76 @@ public final class RustLibrary {
             try {
                 Path library = candidate.toPath().toRealPath();
                 Ownership.requireClosedToStrangers(candidate.toPath().getParent(), library.getParent(), library);
-                System.load(library.toString());
+                linker.accept(library);
                 return library;
             } catch (IOException | UnsatisfiedLinkError e) {
-                PASSED_OVER.add(candidate + ": " + reason(e));
+                passOver(candidate.toPath(), e);
             }
         }
         return null;
     }
 
-    private static Path loadFromJar(String fileName) {
-        String resource = Platform.name() + "/" + fileName;
-        URL library = RustLibrary.class.getResource(resource);
+    private static Path loadFromJar(String resources, String fileName, Consumer<Path> linker) {
+        String resource = resources + Platform.name() + "/" + fileName;
+        URL library = CLASS_LOADER.getResource(resource);
         if (library == null) {
-            throw failure("The nd4j-rust jar holds no native library for " + Platform.name()
+            throw failure("The class path holds no native library for " + Platform.name()
                     + ", and java.library.path has no usable " + fileName + ".");
         }
-        URL digest = RustLibrary.class.getResource(resource + ".sha256");
-        for (Path place : PrivateFolders.places()) {
-            try {
-                return loadCopy(new LibraryCache(PrivateFolders.openIn(place), library, digest), fileName);
-            } catch (IOException e) {
-                PASSED_OVER.add(place + ": " + reason(e));
+        try {
+            Path copy = loadCopy(library, CLASS_LOADER.getResource(resource + ".sha256"), fileName, linker);
+            if (copy != null) {
+                return copy;
             }
+        } catch (UnsatisfiedLinkError e) {
+            throw failure("nd4j-rust cannot load its library for " + Platform.name() + ": " + e.getMessage());
         }
         throw failure("nd4j-rust has no place to unpack " + fileName + ". Set -D" + PrivateFolders.SETTING
                 + " to a writable folder that is not mounted noexec, and that you trust other users to leave alone.");
     }
 
+    /** Prefers any place in which the copy can be kept for the next run. Returns null if no place will do. */
+    private static Path loadCopy(URL library, URL digest, String fileName, Consumer<Path> linker) {
+        for (Path place : PrivateFolders.places()) {
+            try {
+                return loadFirstFree(new LibraryCache(PrivateFolders.openIn(place), library, digest), fileName, linker);
+            } catch (IOException e) {
+                passOver(place, e);
+            }
+        }
+        if (!Ownership.LINUX || PrivateFolders.isChosen()) {
+            return null;
+        }
+        for (Path place : PrivateFolders.places()) {
+            try {
+                Path copy = NamelessCopy.make(place, library);
+                linker.accept(copy);
+                return copy;
+            } catch (IOException e) {
+                passOver(place, e);
+            }
+        }
+        return null;
+    }
+
     /** The JVM gives a file to one class loader only, so each further one takes the next copy. */
-    private static Path loadCopy(LibraryCache cache, String fileName) throws IOException {
+    private static Path loadFirstFree(LibraryCache cache, String fileName, Consumer<Path> linker) throws IOException {
         for (int number = 1; ; number++) {
             Path copy = cache.copy(number == 1 ? fileName : number + "-" + fileName);
             try {
-                System.load(copy.toString());
+                linker.accept(copy);
                 return copy;
             } catch (UnsatisfiedLinkError e) {
                 if (!String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT).endsWith("in another classloader")) {
-                    throw failure("nd4j-rust cannot load its library for " + Platform.name() + ": " + e.getMessage());
+                    throw e;
                 }
             }
         }
     }
 
     /** The message of one of the JDK's file exceptions is often only a path: its class tells what went wrong. */
-    static String reason(Throwable failure) {
-        return failure.getClass() == IOException.class ? failure.getMessage() : failure.toString();
+    static synchronized void passOver(Path path, Throwable why) {
+        PASSED_OVER.add(path + ": " + (why.getClass() == IOException.class ? why.getMessage() : why.toString()));
     }
 
     private static UnsatisfiedLinkError failure(String message) {

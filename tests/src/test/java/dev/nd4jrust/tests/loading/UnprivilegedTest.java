@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -17,6 +19,9 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs as users other than root, each time in a mount namespace with a {@code /var/tmp} of its own. */
 @Tag("deployment")
@@ -29,6 +34,8 @@ final class UnprivilegedTest {
 
     private static final int NOBODY = 65534;
     private static final int OPEN_AND_STICKY = 01777;
+    private static final int EMPTY_DIR = 0777;
+    private static final int EMPTY_DIR_OF_FS_GROUP = 02777;
 
     private static Path jar;
 
@@ -102,6 +109,52 @@ final class UnprivilegedTest {
     void aTemporaryFolderOfAnotherUserIsPassedOver() throws IOException {
         own(jvm.temporary, STRANGER);
         assertWithin(jvm.home.resolve(".cache"), Outcome.of(as(USER)).library());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {EMPTY_DIR, EMPTY_DIR_OF_FS_GROUP})
+    void aPodWhoseOnlyWritableFolderIsAnEmptyDir(int mode) throws IOException {
+        Files.setAttribute(jvm.temporary, "unix:gid", USER);
+        assertNothingCanBePlanted(inPod(USER, mode));
+        try (Stream<Path> left = Files.list(jvm.temporary)) {
+            assertEquals(0, left.filter(Files::isRegularFile).count());
+        }
+    }
+
+    @Test
+    void aTemporaryFolderInsideAnEmptyDir() throws IOException {
+        Path inner = own(UserJvm.folder(jvm.temporary.resolve("inner")), USER);
+        assertNothingCanBePlanted(inPod(USER, EMPTY_DIR).with("-Djava.io.tmpdir=" + inner, "-Duser.home=" + inner));
+    }
+
+    @Test
+    void aStrangerCannotKeepAPodFromStarting() throws IOException {
+        own(UserJvm.folder(jvm.temporary.resolve("nd4j-rust-" + USER)), STRANGER);
+        assertNothingCanBePlanted(inPod(USER, OPEN_AND_STICKY));
+    }
+
+    /** As root, since other users may be unable to read these JDKs and jars. */
+    @ParameterizedTest
+    @MethodSource("dev.nd4jrust.tests.loading.VersionsTest#pairs")
+    void twoClassLoadersInAPod(Path jdk, String javaCpp) throws IOException {
+        inPod(0, EMPTY_DIR).onJava(jdk).onClassPath(VersionsTest.classPath(javaCpp));
+        Outcome outcome = new Outcome(jvm.run(Container.class, "together"));
+        for (String label : List.of("Library", "JavaCPP")) {
+            Set<String> files = Set.copyOf(outcome.values(label));
+            assertEquals(2, files.size(), outcome.printed);
+            files.forEach(file -> assertWithin(Path.of("/proc/self/fd"), Path.of(file)));
+        }
+    }
+
+    /** Two files are mapped, our library and JavaCPP's, and no file can have the name that their links lead to. */
+    private static void assertNothingCanBePlanted(UserJvm pod) {
+        Outcome outcome = new Outcome(pod.setting("LC_ALL", "C").run(MappedFiles.class, pod.temporary.toString()));
+        assertEquals(List.of("File name too long", "File name too long"), outcome.values("Mapped"));
+    }
+
+    private UserJvm inPod(int user, int modeOfTemporary) throws IOException {
+        Files.setAttribute(jvm.temporary, "unix:mode", modeOfTemporary);
+        return as(user, remount("HOME", "ro"), "mount -o remount,ro /var/tmp");
     }
 
     private UserJvm as(int user, String... mounts) {

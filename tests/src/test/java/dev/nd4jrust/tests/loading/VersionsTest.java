@@ -22,15 +22,20 @@ final class VersionsTest {
                 .flatMap(jdk -> Stream.of(versions).map(javaCpp -> Arguments.of(jdk, javaCpp)));
     }
 
-    @ParameterizedTest
-    @MethodSource("pairs")
-    void theBackendWorks(Path jdk, String javaCpp, @TempDir Path folder) throws IOException {
+    /** Returns these tests' class path, with another version of JavaCPP. */
+    static List<Path> classPath(String javaCpp) {
         List<Path> rest = UserJvm.paths("java.class.path").stream()
                 .filter(entry -> !entry.getFileName().toString().startsWith("javacpp-"))
                 .collect(Collectors.toList());
+        return UserJvm.join(UserJvm.paths("javacpp." + javaCpp), rest);
+    }
+
+    @ParameterizedTest
+    @MethodSource("pairs")
+    void theBackendWorks(Path jdk, String javaCpp, @TempDir Path folder) throws IOException {
         UserJvm jvm = new UserJvm(folder)
                 .onJava(jdk)
-                .onClassPath(UserJvm.join(UserJvm.paths("javacpp." + javaCpp), rest))
+                .onClassPath(classPath(javaCpp))
                 .with("-Dorg.bytedeco.javacpp.maxbytes=64M", "-Dorg.bytedeco.javacpp.maxphysicalbytes=2G");
         Outcome outcome = new Outcome(jvm.run(Workout.class));
         assertEquals(List.of(jdk.toRealPath().toString()), outcome.values("Java home"));
