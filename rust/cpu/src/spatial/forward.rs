@@ -90,8 +90,10 @@ fn cycles<T: Lanes>(weights: &View, output: &View) -> f64 {
     let channels = output.shape()[1];
     let (rows, depth) = ((output.len() / channels) as f64, (weights.len() / channels) as f64);
     let vectors = Registers::of::<T>().vectors(channels) as f64;
-    let moving = |view: &View, axis: usize| reading_cycles::<T>(view.strides()[axis]) * view.len() as f64;
-    rows * (depth * (0.5 * vectors).max(0.6) + vectors) + moving(weights, 0) + moving(output, 1)
+    // At their full cost, DOUBLE weights would send a few positions to the method by columns, which is slower there.
+    let packing = reading_cycles::<f32>(weights.strides()[0]) * weights.len() as f64;
+    let storing = reading_cycles::<T>(output.strides()[1]) * output.len() as f64;
+    rows * (depth * (0.5 * vectors).max(0.6) + vectors) + packing + storing
 }
 
 struct Forward<T> {
