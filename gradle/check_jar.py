@@ -100,6 +100,8 @@ def main() -> None:
     parser.add_argument("--platform", required=True, help="such as linux-musl-arm64")
     parser.add_argument("--headers", type=Path, required=True, help="the folder of javac's JNI headers")
     options = parser.parse_args()
+    # It reports a failed read for sound Mach-O libraries.
+    lief.logging.disable()
 
     faults = list(jar_faults(options.jar, options.platform, declared_methods(options.headers)))
     if faults:

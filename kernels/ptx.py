@@ -149,7 +149,8 @@ def lint(fix: bool) -> None:
     tools = installed(*LINTERS)
     files = [path for suffix in ("cu", "cuh", "cpp", "h") for path in KERNELS.rglob(f"*.{suffix}")]
     cpp = [str(path) for path in files if BUILD not in path.parents]
-    python = [__file__, str(KERNELS.parent / "java/benchmarks/pytorch"), str(KERNELS.parent / "tests/keras")]
+    folders = ["gradle", "java/benchmarks/pytorch", "tests/keras"]
+    python = [__file__, *(str(KERNELS.parent / folder) for folder in folders)]
     settings = str(KERNELS / "pyproject.toml")
     ruff = [str(tools / "bin/ruff"), "--config", settings, "--quiet"]
     commands = [
