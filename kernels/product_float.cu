@@ -1,6 +1,7 @@
 // Contractions of FLOAT, at full precision.
 
 #include "include/product/fused.cuh"
+#include "include/product/tiled.cuh"
 
 KERNEL(product_f32_128x128, Contraction, THREADS, 2) {
     tiled<Fused<float, 128, 128>>(p);

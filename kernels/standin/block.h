@@ -27,7 +27,7 @@ std::string run_block(Body body, const void* parameters, size_t shared_bytes, bo
 
 // What each lane of a warp brought to a meeting. Lanes that were not there show garbage.
 struct Offers {
-    alignas(16) unsigned char of[LANES][32];
+    alignas(16) unsigned char of[LANES][48];
     uint32_t present;
 };
 

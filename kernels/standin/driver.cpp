@@ -38,9 +38,6 @@ enum Status {
 constexpr size_t MOST_PARAMETER_BYTES = 4096;
 constexpr size_t DEFAULT_SHARED_BYTES = 48 << 10;
 
-// Turing's limit, which is the least of any supported GPU.
-constexpr size_t MOST_SHARED_BYTES = 64 << 10;
-
 // Few, so that small arrays already reach the code that splits work between blocks.
 constexpr int MULTIPROCESSORS = 4;
 
@@ -94,6 +91,11 @@ size_t setting(const char* name, size_t otherwise) {
 
 size_t capability() {
     return setting("STANDIN_CAPABILITY", 90);
+}
+
+// What a block may ask for on Turing, on an A100, on an H100, and on the others.
+size_t most_shared_bytes() {
+    return (capability() == 75 ? 64 : capability() == 80 ? 163 : capability() == 90 ? 227 : 99) << 10;
 }
 
 Status refuse(Status status, const std::string& why) {
@@ -261,11 +263,12 @@ EXPORT cuDeviceGetName(char* name, int length, int ordinal) {
 }
 
 EXPORT cuDeviceGetAttribute(int* value, int attribute, int ordinal) {
-    enum { MULTIPROCESSOR_COUNT = 16, MAJOR = 75, MINOR = 76, MEMORY_POOLS_SUPPORTED = 115 };
+    enum { MULTIPROCESSOR_COUNT = 16, MAJOR = 75, MINOR = 76, MOST_SHARED_BYTES = 97, MEMORY_POOLS_SUPPORTED = 115 };
     return on_ordinal(ordinal, [&](Device&) {
         const std::map<int, int> attributes = {{MULTIPROCESSOR_COUNT, MULTIPROCESSORS},
                                                {MAJOR, capability() / 10},
                                                {MINOR, capability() % 10},
+                                               {MOST_SHARED_BYTES, most_shared_bytes()},
                                                {MEMORY_POOLS_SUPPORTED, 1}};
         if (attributes.count(attribute) == 0) {
             return refuse(INVALID_VALUE, "attribute " + std::to_string(attribute) + " is not emulated");
@@ -441,7 +444,7 @@ EXPORT cuModuleGetFunction(Function** function, Module* module, const char* c_na
 EXPORT cuFuncSetAttribute(Function* function, int attribute, int value) {
     enum { MAX_DYNAMIC_SHARED_SIZE_BYTES = 8 };
     return in_context(function->device, [&] {
-        if (attribute != MAX_DYNAMIC_SHARED_SIZE_BYTES || size_t(value) > MOST_SHARED_BYTES) {
+        if (attribute != MAX_DYNAMIC_SHARED_SIZE_BYTES || size_t(value) > most_shared_bytes()) {
             return refuse(INVALID_VALUE, function->name + " cannot have this attribute");
         }
         function->most_shared_bytes = value;

@@ -70,6 +70,8 @@ struct Contraction {
     u32 sharers;
     u32 sharer_distance;
     Divisor side_lengths[2];
+    // For `staged`: the pairs of slabs that shared memory holds.
+    u32 stages;
 
     INLINE u64 outputs() const {
         return batch.count * sides[LEFT].count * sides[RIGHT].count;
@@ -123,6 +125,17 @@ struct Bfloat {
     static INLINE u16 narrow(float value) {
         return float_to_bfloat(value);
     }
+};
+
+// What registers hold: elements of two bytes stay in pairs, so that nothing has to wait for a load to unpack it.
+template <typename T>
+struct WordOf {
+    using Type = T;
+};
+
+template <>
+struct WordOf<u16> {
+    using Type = u32;
 };
 
 template <typename Format>

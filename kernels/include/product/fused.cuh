@@ -1,7 +1,7 @@
 // The engine that multiplies at full precision, with fused multiply-adds.
 #pragma once
 
-#include "include/product/tiled.cuh"
+#include "include/product/tile.cuh"
 
 // The threads form a square of 16 by 16. Each has a patch of 4 by 4 sums in every square of 64 by 64 of the tile.
 template <typename T, u32 TILE_ROWS, u32 TILE_COLUMNS>
@@ -14,7 +14,7 @@ struct Fused {
     static constexpr bool TURNS = true;
     static constexpr u32 SQUARE = 64;
 
-    Run sums[ROWS / SQUARE][4][COLUMNS / SQUARE];
+    Vector<Run, COLUMNS / SQUARE> sums[ROWS / SQUARE * 4];
 
     // The four spare elements spread the steps of a line over the banks.
     static INLINE constexpr u32 index(u32 lines, bool, u32 line, u32 step) {
@@ -34,7 +34,7 @@ struct Fused {
         return (threadIdx.x / WARP % 2 * 8 + threadIdx.x % 8) * 4;
     }
 
-    INLINE void multiply(const Contraction&, const T* left, const T* right) {
+    INLINE void multiply(const T* left, const T* right) {
         left += first_row();
         right += first_column();
 #pragma unroll
@@ -51,7 +51,8 @@ struct Fused {
                 for (u32 row = 0; row < 4; ++row) {
 #pragma unroll
                     for (u32 column = 0; column < COLUMNS / SQUARE * 4; ++column) {
-                        sums[i][row][column / 4].at[column % 4] += down.at[row] * across[column / 4].at[column % 4];
+                        sums[i * 4 + row].at[column / 4].at[column % 4] +=
+                            down.at[row] * across[column / 4].at[column % 4];
                     }
                 }
             }
@@ -59,13 +60,14 @@ struct Fused {
     }
 
     template <typename Write>
-    INLINE void emit(Write write) const {
-#pragma unroll
+    INLINE void emit(Write write) {
+#pragma unroll 1
         for (u32 row = 0; row < ROWS / SQUARE * 4; ++row) {
 #pragma unroll
             for (u32 j = 0; j < COLUMNS / SQUARE; ++j) {
-                write(first_row() + row / 4 * SQUARE + row % 4, first_column() + j * SQUARE, sums[row / 4][row % 4][j]);
+                write(first_row() + row / 4 * SQUARE + row % 4, first_column() + j * SQUARE, sums[0].at[j]);
             }
+            move_up(sums);
         }
     }
 };

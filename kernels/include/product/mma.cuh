@@ -1,6 +1,6 @@
 // The tensor cores' instructions, in which a warp multiplies a 16 by k matrix by a k by 8 one.
 //
-// A lane is `member` (lane % 4) of `group` (lane / 4). A word holds two 16-bit elements or one TF32, and k is eight
+// A lane is `member` (lane % 4) of `group` (lane / 4). A word holds two 16-bit elements or one wider, and k is eight
 // words. Of the left matrix a lane has words `member` and `member + 4` of rows `group` and `group + 8`, the row
 // changing first. Of the right one it has the same words of column `group`. Of the sums it has columns `2 * member`
 // and the next, of the same two rows.
@@ -10,7 +10,14 @@
 
 struct Tf32 : Native<float> {};
 
-using Fragment = Vector<u32, 4>;
+template <typename T>
+using FragmentOf = Vector<typename WordOf<T>::Type, 4>;
+
+using Fragment = FragmentOf<u16>;
+
+INLINE double word_of(double value) {
+    return value;
+}
 
 #ifdef __CUDACC__
 
@@ -33,14 +40,26 @@ INLINE void mma(Bfloat, float (&sums)[4], Fragment left, u32 low, u32 high) {
     MMA("mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32" MMA_OPERANDS);
 }
 
-INLINE void mma(Tf32, float (&sums)[4], Fragment left, u32 low, u32 high) {
+INLINE void mma(Tf32, float (&sums)[4], FragmentOf<float> factor, float first, float second) {
+    Fragment left = {__float_as_uint(factor.at[0]), __float_as_uint(factor.at[1]), __float_as_uint(factor.at[2]),
+                     __float_as_uint(factor.at[3])};
+    u32 low = __float_as_uint(first);
+    u32 high = __float_as_uint(second);
     MMA("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32" MMA_OPERANDS);
 }
 
-INLINE u32 round_to_tf32(float value) {
+// From Hopper on. It keeps DOUBLE's full precision.
+INLINE void mma(Native<double>, double (&sums)[4], FragmentOf<double> left, double low, double high) {
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64" MMA_OPERANDS
+                 : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+                 : "d"(left.at[0]), "d"(left.at[1]), "d"(left.at[2]), "d"(left.at[3]), "d"(low), "d"(high));
+}
+
+// Rounds to TF32.
+INLINE float word_of(float value) {
     u32 bits;
     asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
-    return bits;
+    return __uint_as_float(bits);
 }
 
 #define LDMATRIX(instruction)                                                                                          \
@@ -68,13 +87,14 @@ INLINE float word_product(Format, u32 left, u32 right) {
     return Format::widen(left) * Format::widen(right) + Format::widen(left >> 16) * Format::widen(right >> 16);
 }
 
-INLINE float word_product(Tf32, u32 left, u32 right) {
-    return __uint_as_float(left) * __uint_as_float(right);
+template <typename Format>
+INLINE typename Format::Sum word_product(Format, typename Format::Sum left, typename Format::Sum right) {
+    return left * right;
 }
 
-template <typename Format>
-OUTLINE void mma(Format format, float (&sums)[4], Fragment left, u32 low, u32 high) {
-    using Words = Vector<u32, 6>;
+template <typename Format, typename Word>
+OUTLINE void mma(Format format, typename Format::Sum (&sums)[4], Vector<Word, 4> left, Word low, Word high) {
+    using Words = Vector<Word, 6>;
     Words own = {left.at[0], left.at[1], left.at[2], left.at[3], low, high};
     const standin::Offers& offers = standin::meet_warp(ALL_LANES, &own, sizeof own.at);
     for (u32 member = 0; member < 4; ++member) {
@@ -87,8 +107,8 @@ OUTLINE void mma(Format format, float (&sums)[4], Fragment left, u32 low, u32 hi
     }
 }
 
-INLINE u32 round_to_tf32(float value) {
-    return value != value ? 0x7fffe000 : (__float_as_uint(value) + 0x1000) & ~0x1fffu;
+INLINE float word_of(float value) {
+    return __uint_as_float(value != value ? 0x7fffe000 : (__float_as_uint(value) + 0x1000) & ~0x1fffu);
 }
 
 OUTLINE Fragment load_matrices(const u16* row, bool transposed) {

@@ -1,25 +1,11 @@
-// The tile loop of every contraction. A block sums one tile of the result. It holds a slab of each factor, a few steps
-// deep, in shared memory, and the next slabs are on their way into registers while an engine multiplies these.
-//
-// An engine has a `Format`, the tile's `ROWS` and `COLUMNS`, a slab's `DEPTH`, the slab's layout (`slab_size`, `index`,
-// and `TURNS` if it always has rows or columns innermost), `multiply`, and `emit`, which hands out runs of sums.
+// The tile loop that takes any contraction. The next slabs are on their way into registers while the engine multiplies
+// those in shared memory.
 #pragma once
 
-#include "include/product/contraction.cuh"
+#include "include/product/tile.cuh"
 
 // The steps whose places are worked out at a time.
 constexpr u32 TABLE = THREADS / 2;
-
-// What registers hold: elements of two bytes stay in pairs, so that nothing has to wait for a load to unpack it.
-template <typename T>
-struct WordOf {
-    using Type = T;
-};
-
-template <>
-struct WordOf<u16> {
-    using Type = u32;
-};
 
 // A loop's invariants are kept in registers, and those of all four ways to read both slabs do not fit. Whatever is
 // worked out from this number is worked out again in each turn.
@@ -66,27 +52,11 @@ struct Share {
         }
     }
 
-    // Where this thread's run number `run`, of `WIDTH` elements, starts in the slab.
-    template <bool ALONG_STEPS, u32 WIDTH>
-    struct Start {
-        u32 line;
-        u32 step;
-
-        INLINE Start(u32 run) {
-            constexpr u32 RUNS = (ALONG_STEPS ? Engine::DEPTH : LINES) / WIDTH;
-            u32 thread = fresh_thread_number();
-            u32 along = thread % RUNS * WIDTH;
-            u32 across = thread / RUNS + run * (THREADS / RUNS);
-            line = ALONG_STEPS ? across : along;
-            step = ALONG_STEPS ? along : across;
-        }
-    };
-
     template <bool ALONG_STEPS, u32 WIDTH>
     INLINE void load_runs(const Factor& factor, const Place* lines, const Place* steps) {
 #pragma unroll
         for (u32 run = 0; run < ELEMENTS / WIDTH; ++run) {
-            Start<ALONG_STEPS, WIDTH> start(run);
+            RunStart<LINES, Engine::DEPTH, ALONG_STEPS, WIDTH> start(fresh_thread_number(), run);
             Place line = lines[spread(start.line)];
             Place step = steps[start.step];
             bool inside = factor.holds(line.code + step.code);
@@ -106,7 +76,7 @@ struct Share {
     INLINE void store_runs(T* slab) const {
 #pragma unroll
         for (u32 run = 0; run < ELEMENTS / WIDTH; ++run) {
-            Start<ALONG_STEPS, WIDTH> start(run);
+            RunStart<LINES, Engine::DEPTH, ALONG_STEPS, WIDTH> start(fresh_thread_number(), run);
             if constexpr (WIDTH == 1 || (ALONG_STEPS && Engine::TURNS)) {
 #pragma unroll
                 for (u32 k = 0; k < WIDTH; ++k) {
@@ -144,112 +114,6 @@ struct Share {
     }
 };
 
-// The work of this block.
-template <typename Engine>
-struct Tile {
-    u64 row;
-    u64 column;
-    u32 part;
-    u32 matrix;
-
-    INLINE Tile(const Contraction& p) {
-        u32 strip = p.tiles[RIGHT].divide_narrow(blockIdx.x);
-        u32 layer = p.tiles[LEFT].divide_narrow(strip);
-        matrix = p.parts.divide_narrow(layer);
-        part = layer - matrix * u32(p.parts.value);
-        row = u64(strip - layer * u32(p.tiles[LEFT].value)) * Engine::ROWS;
-        column = u64(blockIdx.x - strip * u32(p.tiles[RIGHT].value)) * Engine::COLUMNS;
-    }
-
-    // The tile's rows and then its columns are its lines, and a thread works out the places of one.
-    static INLINE u32 own_side() {
-        return threadIdx.x < Engine::ROWS ? LEFT : RIGHT;
-    }
-
-    INLINE u64 own_turn() const {
-        return own_side() == LEFT ? row + threadIdx.x : column + (threadIdx.x - Engine::ROWS);
-    }
-};
-
-// Takes runs of sums from an engine, and stores those that are inside the result.
-template <typename Format>
-struct Writer {
-    using Stored = typename Format::Stored;
-    using Sum = typename Format::Sum;
-
-    const Contraction& p;
-    const Target* row_targets;
-    const Target* column_targets;
-    u32 rows;
-    u32 columns;
-
-    template <int N>
-    INLINE void operator()(u32 row, u32 column, Vector<Sum, N> sums) const {
-        if (row >= rows || column >= columns) {
-            return;
-        }
-        Target start = row_targets[row];
-        if (p.output_vectors) {
-            Vector<Stored, N> results;
-#pragma unroll
-            for (int k = 0; k < N; ++k) {
-                results.at[k] = result_of<Format>(p, sums.at[k], start.addend + column_targets[column + k].addend);
-            }
-            Stored* output = static_cast<Stored*>(p.output) + (start.output + column_targets[column].output);
-            *reinterpret_cast<Vector<Stored, N>*>(output) = results;
-            return;
-        }
-#pragma unroll
-        for (int k = 0; k < N; ++k) {
-            if (column + k < columns) {
-                Target target = start + column_targets[column + k];
-                static_cast<Stored*>(p.output)[target.output] = result_of<Format>(p, sums.at[k], target.addend);
-            }
-        }
-    }
-};
-
-// Likewise for the sums of one part of the steps.
-template <typename Sum>
-struct PartWriter {
-    Sum* first;
-    u64 row_stride;
-    u32 rows;
-    u32 columns;
-
-    template <int N>
-    INLINE void operator()(u32 row, u32 column, Vector<Sum, N> sums) const {
-#pragma unroll
-        for (int k = 0; k < N; ++k) {
-            if (row < rows && column + k < columns) {
-                first[row * row_stride + column + k] = sums.at[k];
-            }
-        }
-    }
-};
-
-// `targets` is shared memory that no thread is still reading.
-template <typename Engine>
-INLINE void write_tile(const Contraction& p, const Engine& engine, Target* targets) {
-    using Sum = typename Engine::Format::Sum;
-    Tile<Engine> tile(p);
-    u32 rows = min(p.sides[LEFT].count - tile.row, u64(Engine::ROWS));
-    u32 columns = min(p.sides[RIGHT].count - tile.column, u64(Engine::COLUMNS));
-    if (p.partial_sums != nullptr) {
-        u64 line = (tile.part * p.batch.count + tile.matrix) * p.sides[LEFT].count + tile.row;
-        Sum* first = static_cast<Sum*>(p.partial_sums) + line * p.sides[RIGHT].count + tile.column;
-        engine.emit(PartWriter<Sum>{first, p.sides[RIGHT].count, rows, columns});
-        return;
-    }
-    if (threadIdx.x < Engine::ROWS + Engine::COLUMNS) {
-        Offsets<ROLES> own = p.sides[tile.own_side()].offsets(tile.own_turn());
-        Offsets<ROLES> batch = p.batch.offsets(tile.own_side() == LEFT ? tile.matrix : 0);
-        targets[threadIdx.x] = {own.of[OUTPUT] + batch.of[OUTPUT], own.of[ADDEND] + batch.of[ADDEND]};
-    }
-    __syncthreads();
-    engine.emit(Writer<typename Engine::Format>{p, targets, targets + Engine::ROWS, rows, columns});
-}
-
 template <typename Engine>
 INLINE void tiled(const Contraction& p) {
     using T = typename Engine::Format::Stored;
@@ -265,18 +129,10 @@ INLINE void tiled(const Contraction& p) {
     } lines;
 
     Tile<Engine> tile(p);
-    if (threadIdx.x < ROWS + COLUMNS) {
-        u32 side = tile.own_side();
-        Place own = place_of(p.sides[side], tile.own_turn(), side);
-        Offsets<ROLES> batch = p.batch.offsets(tile.matrix);
-        Place origin = p.factors[side].origin;
-        i64 start = origin.offset + (side == LEFT ? batch.of[LEFT] : batch.of[RIGHT]);
-        lines.places[spread(threadIdx.x)] = {start + own.offset, origin.code + own.code};
-    }
+    tile.each_own_line([&](u32 line, u32 side, u64 turn) { lines.places[spread(line)] = tile.place(p, side, turn); });
 
-    // A part is a whole number of slabs, so only the last part can end inside one.
-    u64 first = tile.part * p.steps_per_part;
-    u32 slabs = (min(p.steps_per_part, p.steps.count - first) + DEPTH - 1) / DEPTH;
+    u64 first = tile.first_step(p);
+    u32 slabs = (tile.steps(p) + DEPTH - 1) / DEPTH;
     Engine engine = {};
     Share<Engine, ROWS> left;
     Share<Engine, COLUMNS> right;
@@ -295,7 +151,13 @@ INLINE void tiled(const Contraction& p) {
             right.load(p.factors[RIGHT], lines.places + ROWS, steps[RIGHT] + entry);
         }
         if (slab > 0) {
-            engine.multiply(p, left_slabs[(slab - 1) % 2], right_slabs[(slab - 1) % 2]);
+            const T* down = left_slabs[(slab - 1) % 2];
+            const T* across = right_slabs[(slab - 1) % 2];
+            if constexpr (Engine::TURNS) {
+                engine.multiply(down, across);
+            } else {
+                with_directions(p, [&](auto directions) { engine.multiply(directions, down, across); });
+            }
         }
         if (slab < slabs) {
             left.store(p.factors[LEFT], left_slabs[slab % 2]);

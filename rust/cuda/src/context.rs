@@ -27,6 +27,8 @@ pub struct Cuda {
     /// The compute capability, times ten.
     pub(crate) capability: u32,
     pub(crate) multiprocessors: usize,
+    /// The shared memory that a block can have if its kernel asks.
+    pub(crate) most_shared_bytes: usize,
     pub(crate) allocator: Allocator,
     pub(crate) staging: Staging,
     pub(crate) faults: Faults,
@@ -97,6 +99,8 @@ impl Cuda {
                 name,
                 capability,
                 multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
+                most_shared_bytes: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
+                    as usize,
                 allocator: Allocator::new(device)?,
                 staging: Staging::new()?,
                 faults: Faults::default(),
@@ -114,6 +118,11 @@ impl Cuda {
     /// The compute capability, times ten.
     pub fn capability(&self) -> u32 {
         self.capability
+    }
+
+    /// The number of multiprocessors.
+    pub fn multiprocessors(&self) -> usize {
+        self.multiprocessors
     }
 
     /// Makes this device the calling thread's, and returns its stream.

@@ -49,6 +49,8 @@ pub(crate) use module;
 pub(crate) struct Kernel<P> {
     module: &'static Module,
     name: &'static CStr,
+    /// Whether it may take all the shared memory that a block can have.
+    roomy: bool,
     functions: [OnceCell<Handle<sys::CUfunc_st>>; MOST_DEVICES],
     parameters: PhantomData<fn(P)>,
 }
@@ -56,7 +58,15 @@ pub(crate) struct Kernel<P> {
 impl<P> Kernel<P> {
     pub(crate) const fn new(module: &'static Module, name: &'static CStr) -> Kernel<P> {
         assert!(size_of::<P>() <= MOST_PARAMETER_BYTES);
-        Kernel { module, name, functions: [const { OnceCell::new() }; MOST_DEVICES], parameters: PhantomData }
+        let functions = [const { OnceCell::new() }; MOST_DEVICES];
+        Kernel { module, name, roomy: false, functions, parameters: PhantomData }
+    }
+
+    /// A kernel with no static shared memory, whose dynamic shared memory may be as large as the device allows.
+    pub(crate) const fn roomy(module: &'static Module, name: &'static CStr) -> Kernel<P> {
+        let mut kernel = Kernel::new(module, name);
+        kernel.roomy = true;
+        kernel
     }
 
     /// The device must be bound.
@@ -68,7 +78,12 @@ impl<P> Kernel<P> {
             let load = |module| cuda.with_room(|| sys::cuModuleLoadData(module, self.module.ptx.as_ptr().cast()));
             let module = self.module.loaded[cuda.ordinal].get_or_try_init(|| query(doing, load).map(Handle))?;
             let find = |function| cuda.with_room(|| sys::cuModuleGetFunction(function, module.0, self.name.as_ptr()));
-            query(doing, find).map(Handle)
+            let function = query(doing, find)?;
+            if self.roomy {
+                let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+                check(doing, sys::cuFuncSetAttribute(function, limit, cuda.most_shared_bytes as i32))?;
+            }
+            Ok(Handle(function))
         }
     }
 }
@@ -79,7 +94,8 @@ pub(crate) struct Grid {
     pub(crate) blocks: [usize; 3],
     /// The threads of a block, which has one dimension.
     pub(crate) threads: usize,
-    /// A block's dynamic shared memory. With its static shared memory, it may be 48 KiB at most.
+    /// A block's dynamic shared memory. With its static shared memory, it may be 48 KiB at most, unless the
+    /// kernel is [`Kernel::roomy`].
     pub(crate) shared_bytes: usize,
 }
 

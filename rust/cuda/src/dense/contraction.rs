@@ -141,6 +141,7 @@ pub(super) struct Parameters {
     sharers: u32,
     sharer_distance: u32,
     side_lengths: [Divisor; 2],
+    stages: u32,
 }
 
 impl Contraction {
@@ -174,6 +175,9 @@ impl Contraction {
             sides: lengths,
             steps: steps.count(),
             along_steps: factors[usize::from(lengths[RIGHT] > lengths[LEFT])].along_steps != 0,
+            dense: steps.lengths().len() == 1
+                && factors.iter().all(|factor| factor.vectors != 0)
+                && !self.factors.iter().any(Factor::is_padded),
         };
         let plan = schedule::plan(cuda, &problem);
         let partial_sums = (plan.parts > 1).then(|| cuda.scratch(self.dtype.widened(), &[plan.parts, outputs]));
@@ -198,10 +202,11 @@ impl Contraction {
             sharers: plan.sharers as u32,
             sharer_distance: plan.sharer_distance as u32,
             side_lengths: lengths.map(Divisor::new),
+            stages: plan.stages as u32,
         };
         // SAFETY: the caller vouches for the operands, vectors are known to be aligned, and each part has its own sums.
         unsafe {
-            cuda.launch(plan.kernel, Grid::new(plan.blocks, THREADS), &parameters)?;
+            cuda.launch(plan.kernel, plan.grid, &parameters)?;
             if plan.parts > 1 {
                 cuda.launch(plan.finish, Grid::covering(outputs, THREADS), &parameters)?;
             }

@@ -6,12 +6,19 @@ use nd4j_core::DType;
 
 use super::contraction::Parameters;
 use crate::Cuda;
-use crate::launch::{Kernel, Module, WARP, module};
+use crate::launch::{Grid, Kernel, Module, WARP, module};
 
 pub(super) const THREADS: usize = 256;
 
 /// The first compute capability with tensor cores for BFLOAT16 and TF32.
 pub(super) const AMPERE: u32 = 80;
+
+/// The first with the instruction for DOUBLE that the kernels use.
+const HOPPER: u32 = 90;
+
+/// The bytes of each row and column in a stage of `staged.cuh`, and the most stages that it takes.
+const STAGE_DEPTH_BYTES: usize = 128;
+const MOST_STAGES: usize = 4;
 
 /// With so few rows or columns, or so few outputs in a matrix, tiles would be almost empty.
 const THIN_SIDE: usize = 4;
@@ -22,7 +29,7 @@ const RESIDENT_TILES: usize = 2;
 const RESIDENT_DIRECT_BLOCKS: usize = 4;
 
 /// A part is a whole number of any engine's slabs, and long enough to be worth storing its sums.
-const PART_GRANULE: usize = 32;
+const PART_GRANULE: usize = 64;
 const SHORTEST_PART: usize = 128;
 const MOST_PARTS: usize = 512;
 
@@ -33,6 +40,8 @@ static FLOAT_MODULE: Module = module!("product_float");
 static DOUBLE_MODULE: Module = module!("product_double");
 static TURING_MODULE: Module = module!("product_turing");
 static AMPERE_MODULE: Module = module!("product_ampere");
+static STAGED_MODULE: Module = module!("product_staged");
+static HOPPER_MODULE: Module = module!("product_hopper");
 static DIRECT_MODULE: Module = module!("product_direct");
 
 /// A kernel, and the rows and columns of its tile.
@@ -50,6 +59,9 @@ static TURING_HALF: Tiled = Tiled(Kernel::new(&TURING_MODULE, c"product_f16_turi
 static HALF: Tiled = Tiled(Kernel::new(&AMPERE_MODULE, c"product_f16"), [128, 128]);
 static BFLOAT: Tiled = Tiled(Kernel::new(&AMPERE_MODULE, c"product_bf16"), [128, 128]);
 static TF32: Tiled = Tiled(Kernel::new(&AMPERE_MODULE, c"product_tf32"), [128, 128]);
+static STAGED_HALF: Tiled = Tiled(Kernel::roomy(&STAGED_MODULE, c"product_staged_f16"), [128, 256]);
+static STAGED_BFLOAT: Tiled = Tiled(Kernel::roomy(&STAGED_MODULE, c"product_staged_bf16"), [128, 256]);
+static STAGED_DOUBLE: Tiled = Tiled(Kernel::roomy(&HOPPER_MODULE, c"product_staged_f64"), [128, 128]);
 
 /// For FLOAT, DOUBLE, HALF and BFLOAT16.
 static DIRECT: [Kernel<Parameters>; 4] = [
@@ -74,18 +86,21 @@ pub(super) struct Problem {
     pub(super) steps: usize,
     /// Whether the larger factor is best read along the steps.
     pub(super) along_steps: bool,
+    /// Whether both factors are read in vectors and have no padding, and the steps are one loop.
+    pub(super) dense: bool,
 }
 
 pub(super) struct Plan {
     pub(super) kernel: &'static Kernel<Parameters>,
     /// Adds up the parts, if there are several.
     pub(super) finish: &'static Kernel<Parameters>,
-    pub(super) blocks: usize,
+    pub(super) grid: Grid,
     pub(super) parts: usize,
     pub(super) steps_per_part: usize,
     pub(super) tiles: [usize; 2],
     pub(super) sharers: usize,
     pub(super) sharer_distance: usize,
+    pub(super) stages: usize,
 }
 
 /// Whether FLOAT factors may be rounded to TF32's ten bits of fraction, which the user has to ask for.
@@ -103,14 +118,20 @@ pub(super) fn plan(cuda: &Cuda, problem: &Problem) -> Plan {
     };
     let [rows, columns] = problem.sides;
     let (kernel, tiles, sharers, blocks, wanted_blocks);
+    let (mut stages, mut stage_bytes) = (0, 0);
     if rows.min(columns) <= THIN_SIDE || rows * columns <= SMALL_MATRIX {
         let outputs = problem.matrices * rows * columns;
         wanted_blocks = cuda.multiprocessors * RESIDENT_DIRECT_BLOCKS;
         (kernel, tiles, sharers) = (&DIRECT[format], [0; 2], count_sharers(problem, outputs, wanted_blocks));
         blocks = outputs.div_ceil(THREADS / sharers);
     } else {
-        let tiled = choose_tile(cuda, problem);
-        wanted_blocks = cuda.multiprocessors * RESIDENT_TILES;
+        let mut tiled = choose_tile(cuda, problem);
+        if let Some(staged) = staged_tile(cuda, problem).filter(|staged| staged.is_preferred_to(tiled, cuda, problem)) {
+            tiled = staged;
+            stage_bytes = (tiled.1[0] + tiled.1[1]) * STAGE_DEPTH_BYTES;
+            stages = (cuda.most_shared_bytes / stage_bytes).min(MOST_STAGES);
+        }
+        wanted_blocks = cuda.multiprocessors * if stages > 0 { 1 } else { RESIDENT_TILES };
         (kernel, tiles, sharers) = (&tiled.0, tiled.cover(problem), 1);
         blocks = tiled.blocks(problem);
     }
@@ -120,7 +141,8 @@ pub(super) fn plan(cuda: &Cuda, problem: &Problem) -> Plan {
     let parts = problem.steps.div_ceil(steps_per_part).max(1);
     let sharer_distance = if problem.along_steps { 1 } else { THREADS / sharers };
     let finish = &FINISH[format];
-    Plan { kernel, finish, blocks: blocks * parts, parts, steps_per_part, tiles, sharers, sharer_distance }
+    let grid = Grid { shared_bytes: stages * stage_bytes, ..Grid::new(blocks * parts, THREADS) };
+    Plan { kernel, finish, grid, parts, steps_per_part, tiles, sharers, sharer_distance, stages }
 }
 
 /// The threads that share a sum: enough to fill the GPU, while the reads of a warp stay coalesced.
@@ -142,17 +164,31 @@ fn choose_tile(cuda: &Cuda, problem: &Problem) -> &'static Tiled {
         DType::BF16 => &BFLOAT,
         _ if uses_tf32(cuda) => &TF32,
         _ => {
-            // A larger tile is faster, if it wastes at most a quarter more and still gives each multiprocessor work.
             let [larger @ .., smallest] = &FLOAT;
-            let area = |tiled: &Tiled| tiled.blocks(problem) * tiled.1[0] * tiled.1[1];
-            let long_parts = (problem.steps / (4 * SHORTEST_PART)).max(1);
-            let fills = |tiled: &Tiled| tiled.blocks(problem).saturating_mul(long_parts) >= cuda.multiprocessors;
-            larger.iter().find(|tiled| area(tiled) / 5 <= area(smallest) / 4 && fills(tiled)).unwrap_or(smallest)
+            larger.iter().find(|tiled| tiled.is_preferred_to(smallest, cuda, problem)).unwrap_or(smallest)
         }
     }
 }
 
+/// Every GPU from Ampere on has room for two stages of these.
+fn staged_tile(cuda: &Cuda, problem: &Problem) -> Option<&'static Tiled> {
+    match problem.dtype {
+        _ if !problem.dense || cuda.capability < AMPERE => None,
+        DType::F16 => Some(&STAGED_HALF),
+        DType::BF16 => Some(&STAGED_BFLOAT),
+        DType::F64 if cuda.capability >= HOPPER => Some(&STAGED_DOUBLE),
+        _ => None,
+    }
+}
+
 impl Tiled {
+    /// A larger tile is faster, if it wastes at most a quarter more and still gives each multiprocessor work.
+    fn is_preferred_to(&self, smaller: &Tiled, cuda: &Cuda, problem: &Problem) -> bool {
+        let area = |tiled: &Tiled| tiled.blocks(problem) * tiled.1[0] * tiled.1[1];
+        let long_parts = (problem.steps / (4 * SHORTEST_PART)).max(1);
+        area(self) / 5 <= area(smaller) / 4 && self.blocks(problem).saturating_mul(long_parts) >= cuda.multiprocessors
+    }
+
     fn cover(&self, problem: &Problem) -> [usize; 2] {
         [0, 1].map(|side| problem.sides[side].div_ceil(self.1[side]))
     }

@@ -47,6 +47,26 @@ fn every_tile_size_with_ragged_edges() {
 }
 
 #[test]
+fn large_dense_factors_in_every_direction() {
+    // Enough tiles to fill the GPU, each ragged in all three directions and deeper than the ring of stages.
+    let matrices = super::support::gpu().multiprocessors();
+    for dtype in [F64, F16, BF16] {
+        for (k, lies) in [[0, 0], [0, 1], [1, 0], [1, 1]].into_iter().enumerate() {
+            let (steps, lies) = ([328, 8, 136, 72][k], [LIES[lies[0]], LIES[lies[1]], Lie::Rows]);
+            check(dtype, &[matrices, 120, steps], &[matrices, steps, 248], lies, (k % 2) as f64);
+        }
+    }
+}
+
+#[test]
+fn large_dense_factors_in_parts() {
+    let steps = 128 * super::support::gpu().multiprocessors() + 520;
+    for dtype in [F64, F16] {
+        check(dtype, &[248, steps], &[steps, 504], [Lie::Rows; 3], 0.0);
+    }
+}
+
+#[test]
 fn long_sums_are_cut_into_parts() {
     for dtype in FLOATS {
         check(dtype, &[2, 13, 700], &[2, 700, 17], [Lie::Rows; 3], 2.0);
