@@ -4,7 +4,6 @@
 
 constexpr u32 THREADS = 256;
 constexpr u32 WORDS_PER_THREAD = 4;
-constexpr u32 TILE = 32;
 
 // The operands of the loops are the target and then the source.
 struct Copy {
@@ -51,7 +50,7 @@ struct Transpose {
 };
 
 // A block turns one tile round in shared memory, so that both its reads and its writes are coalesced.
-template <typename Word>
+template <typename Word, u32 TILE>
 INLINE void transpose(const Transpose& p) {
     // The spare column spreads a column's words over the banks.
     __shared__ Word tile[TILE][TILE + 1];
@@ -61,22 +60,29 @@ INLINE void transpose(const Transpose& p) {
     i64 read = (strip - matrix * p.read.tiles.value) * TILE;
     Offsets<2> offsets = p.batch.loops.offsets(matrix);
     u32 lane = threadIdx.x % TILE;
+    u32 row = threadIdx.x / TILE;
+    u32 written_left = min(p.written.length - written, u64(TILE));
+    u32 read_left = min(p.read.length - read, u64(TILE));
+    constexpr u32 PITCH = THREADS / TILE;
 
     const Word* source = static_cast<const Word*>(p.batch.source) + offsets.of[1];
+    source += (written + row) * p.written.source_stride + (read + lane) * p.read.source_stride;
+    Word words[TILE / PITCH];
 #pragma unroll
-    for (u32 k = 0; k < TILE; k += THREADS / TILE) {
-        u32 row = k + threadIdx.x / TILE;
-        if (u64(written + row) < p.written.length && u64(read + lane) < p.read.length) {
-            tile[row][lane] = source[(written + row) * p.written.source_stride + (read + lane) * p.read.source_stride];
-        }
+    for (u32 k = 0; k < TILE; k += PITCH) {
+        words[k / PITCH] = row + k < written_left && lane < read_left ? source[k * p.written.source_stride] : 0;
+    }
+#pragma unroll
+    for (u32 k = 0; k < TILE; k += PITCH) {
+        tile[row + k][lane] = words[k / PITCH];
     }
     __syncthreads();
     Word* target = static_cast<Word*>(p.batch.target) + offsets.of[0];
+    target += (written + lane) * p.written.target_stride + (read + row) * p.read.target_stride;
 #pragma unroll
-    for (u32 k = 0; k < TILE; k += THREADS / TILE) {
-        u32 row = k + threadIdx.x / TILE;
-        if (u64(written + lane) < p.written.length && u64(read + row) < p.read.length) {
-            target[(written + lane) * p.written.target_stride + (read + row) * p.read.target_stride] = tile[lane][row];
+    for (u32 k = 0; k < TILE; k += PITCH) {
+        if (lane < written_left && row + k < read_left) {
+            target[k * p.read.target_stride] = tile[lane][row + k];
         }
     }
 }
@@ -101,18 +107,34 @@ KERNEL(copy_16, Copy, THREADS) {
     copy<Vector<u32, 4>>(p);
 }
 
-KERNEL(transpose_1, Transpose, THREADS) {
-    transpose<u8>(p);
+KERNEL(transpose_1_by_32, Transpose, THREADS) {
+    transpose<u8, 32>(p);
 }
 
-KERNEL(transpose_2, Transpose, THREADS) {
-    transpose<u16>(p);
+KERNEL(transpose_2_by_32, Transpose, THREADS) {
+    transpose<u16, 32>(p);
 }
 
-KERNEL(transpose_4, Transpose, THREADS) {
-    transpose<u32>(p);
+KERNEL(transpose_4_by_32, Transpose, THREADS) {
+    transpose<u32, 32>(p);
 }
 
-KERNEL(transpose_8, Transpose, THREADS) {
-    transpose<u64>(p);
+KERNEL(transpose_8_by_32, Transpose, THREADS) {
+    transpose<u64, 32>(p);
+}
+
+KERNEL(transpose_1_by_64, Transpose, THREADS) {
+    transpose<u8, 64>(p);
+}
+
+KERNEL(transpose_2_by_64, Transpose, THREADS) {
+    transpose<u16, 64>(p);
+}
+
+KERNEL(transpose_4_by_64, Transpose, THREADS) {
+    transpose<u32, 64>(p);
+}
+
+KERNEL(transpose_8_by_64, Transpose, THREADS) {
+    transpose<u64, 64>(p);
 }

@@ -51,12 +51,21 @@ INLINE void finish(const Results& p) {
     }
     Total<W> total = empty_total<W>(p.how);
     const Total<W>* partial = static_cast<const Total<W>*>(p.partial) + number * p.chunks;
-    with_join<W>(p.how, [&](auto join) {
-#pragma unroll 4
-        for (u32 chunk = threadIdx.x % WARP; chunk < p.chunks; chunk += WARP) {
-            join(total, partial[chunk]);
+    constexpr int LOADS = 8;
+#pragma unroll 1
+    for (u32 first = threadIdx.x % WARP; first < p.chunks; first += LOADS * WARP) {
+        Total<W> loaded[LOADS];
+        EACH (k, LOADS) {
+            loaded[k] = partial[first + k * WARP < p.chunks ? first + k * WARP : first];
         }
-    });
+        with_join<W>(p.how, [&](auto join) {
+            EACH (k, LOADS) {
+                if (first + k * WARP < p.chunks) {
+                    join(total, loaded[k]);
+                }
+            }
+        });
+    }
     total = join_threads(p.how, total, 1, WARP);
     if (threadIdx.x % WARP == 0) {
         p.store(number, total);

@@ -3,10 +3,6 @@
 
 #include "include/special.cuh"
 
-INLINE float exponential(float x) {
-    return expf(x);
-}
-
 INLINE float logarithm(float x) {
     return logf(x);
 }

@@ -142,7 +142,8 @@ INLINE T apply_float(Operation operation, T x, T y, T z) {
         case COS:
             return cosf(x);
         case POW:
-            return y == 2 ? x * x : powf(x, y);
+            // CUDA's `powf` can be more than one unit in the last place off.
+            return y == 2 ? x * x : float(real_power(x, y));
         default:
             break;
         }

@@ -32,7 +32,10 @@ OUTLINE Pack<T> generate(Operand operand, Run run) {
     return converted<T>(transform<float>(bits, [](u32 x) { return __uint_as_float(0x3f800000 | x >> 9) - 1; }));
 }
 
-template <typename T>
+// A `SIMPLE` program has only the operations of `apply_common`, and its table and slots are not too large. It has
+// `SIMPLE_LOOPS` at most, with offsets of 32 bits, and each operand is of type `T` and is packed or repeats its
+// element.
+template <typename T, bool SIMPLE = false>
 class Interpreter {
   public:
     static constexpr int PACKS = 32 / sizeof(Pack<T>);
@@ -42,17 +45,18 @@ class Interpreter {
     INLINE explicit Interpreter(const Program& program) : program(program) {
         u64 block = u64(blockIdx.y) * gridDim.x + blockIdx.x;
         Half* overflow = static_cast<Half*>(program.overflow);
-        slots = overflow != nullptr ? overflow + block * program.slots * 2 * blockDim.x
-                                    : static_cast<Half*>(dynamic_shared());
+        slots = !SIMPLE && overflow != nullptr ? overflow + block * program.slots * 2 * blockDim.x
+                                               : static_cast<Half*>(dynamic_shared());
         slots += threadIdx.x;
     }
 
     // Returns the last step's result. Places may repeat.
-    INLINE Values run(const Place (&places)[PACKS]) const {
+    template <typename Where>
+    INLINE Values run(const Where (&places)[PACKS]) const {
         Values xs = {};
 #pragma unroll 1
         for (u32 number = 0; number < program.steps; ++number) {
-            Step step = program.step(number);
+            Step step = program.step<!SIMPLE>(number);
             if (step.operation == LOAD) {
                 load_operand(step.arguments[1], places, xs);
             } else {
@@ -68,7 +72,9 @@ class Interpreter {
                 if (step.operation == STORE) {
                     store_operand(step.arguments[1], places, xs);
                 } else if (!apply_common(step.operation, xs, ys, zs)) {
-                    apply_each(step.operation, xs, ys, zs);
+                    if constexpr (!SIMPLE) {
+                        apply_each(step.operation, xs, ys, zs);
+                    }
                 }
             }
             if (step.slot != NO_SLOT) {
@@ -84,7 +90,7 @@ class Interpreter {
 
     INLINE Values fetch(u32 argument, Values values) const {
         if (argument >= CONSTANT) {
-            fill(values, constant_from<T>(program.entry<u64>(argument - CONSTANT)));
+            fill(values, constant_from<T>(program.entry<u64, !SIMPLE>(argument - CONSTANT)));
         } else if (argument != PREVIOUS) {
             EACH (plane, 2) {
                 Half half = slots[(2 * argument + plane) * blockDim.x];
@@ -127,6 +133,26 @@ class Interpreter {
         Array array = program.entry<Array>(word);
         EACH (pack, PACKS) {
             store(array, runs[pack], get_pack(values, pack));
+        }
+    }
+
+    INLINE void load_operand(u32 word, const Index (&indices)[PACKS], Values& values) const {
+        bool packed = program.entry<Array, false>(word).packed;
+        EACH (pack, PACKS) {
+            const T* source = program.address<T>(word, indices[pack]);
+            Pack<T> loaded;
+            if (packed) {
+                loaded = *reinterpret_cast<const Pack<T>*>(source);
+            } else {
+                fill(loaded, *source);
+            }
+            set_pack(values, pack, loaded);
+        }
+    }
+
+    INLINE void store_operand(u32 word, const Index (&indices)[PACKS], const Values& values) const {
+        EACH (pack, PACKS) {
+            *reinterpret_cast<Pack<T>*>(program.address<T>(word, indices[pack])) = get_pack(values, pack);
         }
     }
 

@@ -114,3 +114,23 @@ struct Fault {
     u64 raised;
     i64 value;
 };
+
+// Within one unit in the last place, which CUDA's `expf` is not.
+INLINE float exponential(float x) {
+    // Beyond these limits the result is zero or infinite. A NaN passes.
+    x = x < -110 ? -110 : x > 90 ? 90 : x;
+    // Adding 1.5 * 2^23 rounds to an integer, which is then the low bits.
+    float shifted = fmaf(x, 1.44269504f, 0x1.8p23f);
+    float whole = shifted - 0x1.8p23f;
+    float rest = fmaf(whole, -0x1.7f7d1cp-20f, fmaf(whole, -0x1.62e4p-1f, x));
+    constexpr float SERIES[] = {1.0f / 720, 1.0f / 120, 1.0f / 24, 1.0f / 6, 0.5f, 1, 1};
+    float sum = 1.0f / 5040;
+#pragma unroll
+    for (float coefficient : SERIES) {
+        sum = fmaf(sum, rest, coefficient);
+    }
+    // The power of two comes in two factors, since it may be outside the range of normal numbers.
+    i32 power = __float_as_uint(shifted) - __float_as_uint(0x1.8p23f);
+    u32 half = power >> 1;
+    return sum * __uint_as_float((half + 127) << 23) * __uint_as_float((power - half + 127) << 23);
+}

@@ -71,7 +71,7 @@ constexpr Operation FIRST_BINARY = ADD;
 constexpr Operation FIRST_TERNARY = SELECT;
 
 INLINE float sigmoid(float x) {
-    float decay = expf(-fabsf(x));
+    float decay = exponential(-fabsf(x));
     return (x >= 0 ? 1 : decay) / (1 + decay);
 }
 
@@ -131,7 +131,7 @@ INLINE bool apply_common(Operation operation, Vector<T, N>& xs, const Vector<T, 
     if constexpr (FORMAT_OF<T> == F32) {
         switch (operation) {
         case EXP:
-            return unary([](T x) { return expf(x); });
+            return unary([](T x) { return exponential(x); });
         case LOG:
             return unary([](T x) { return logf(x); });
         case SIGMOID:

@@ -37,6 +37,13 @@ struct Place {
     u32 count;
 };
 
+constexpr int SIMPLE_LOOPS = 3;
+
+// Where a pack of a simple program lies: its first element's index in each loop.
+struct Index {
+    i32 at[SIMPLE_LOOPS];
+};
+
 // The innermost loop, cut into packs.
 struct Row {
     u64 length;
@@ -65,19 +72,38 @@ struct Program {
 
     // The entry that starts at a word of the table. It is read by value: a pointer that could lead to either table
     // would keep the parameters out of the constant cache, and NVRTC 12.0 cannot compile one.
-    template <typename Entry>
+    template <typename Entry, bool MAY_SPILL = true>
     INLINE Entry entry(u32 word) const {
         u64 bits[WORDS<Entry>];
         EACH (k, int(WORDS<Entry>)) {
-            bits[k] = spilled != nullptr ? __ldg(spilled + word + k) : words[word + k];
+            bits[k] = MAY_SPILL && spilled != nullptr ? __ldg(spilled + word + k) : words[word + k];
         }
         Entry entry;
         memcpy(&entry, bits, sizeof entry);
         return entry;
     }
 
+    template <bool MAY_SPILL = true>
     INLINE Step step(u32 number) const {
-        return entry<Step>(outer_loops * WORDS<Divisor> + number * WORDS<Step>);
+        return entry<Step, MAY_SPILL>(outer_loops * WORDS<Divisor> + number * WORDS<Step>);
+    }
+
+    INLINE Index index(u32 pack) const {
+        u32 line = row.packs.divide_narrow(pack);
+        Divisor middle = entry<Divisor, false>(0);
+        u32 outer = outer_loops + 1 == SIMPLE_LOOPS ? middle.divide_narrow(line) : 0;
+        return {i32(pack - line * u32(row.packs.value)) * PACK, i32(line - outer * u32(middle.value)), i32(outer)};
+    }
+
+    // Where a pack lies in the operand of a simple program that starts at `word`. The index is zero in the loops that
+    // are not there, so it does not matter what follows the strides.
+    template <typename T>
+    INLINE T* address(u32 word, Index index) const {
+        i32 offset = 0;
+        EACH (level, SIMPLE_LOOPS) {
+            offset += index.at[level] * i32(words[word + WORDS<Operand> + level]);
+        }
+        return reinterpret_cast<T*>(words[word]) + offset;
     }
 
     // Where packs lie in the operand that starts at `word`.

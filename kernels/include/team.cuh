@@ -37,7 +37,7 @@ struct Teams {
             __syncthreads();
             u32 first = threadIdx.x & ~(reach - step);
             value = values[first];
-#pragma unroll 1
+#pragma unroll 8
             for (u32 other = step; other < reach; other += step) {
                 value = join(value, values[first + other]);
             }

@@ -298,6 +298,18 @@ EXPORT cuMemPoolSetAttribute(Device* pool, int, void*) {
     return in_context(pool, [] { return SUCCESS; });
 }
 
+// What the pool has reserved is what is in use.
+EXPORT cuMemPoolGetAttribute(Device* pool, int attribute, uint64_t* value) {
+    enum { RESERVED_MEM_CURRENT = 5, USED_MEM_CURRENT = 7 };
+    return in_context(pool, [&] {
+        if (attribute != RESERVED_MEM_CURRENT && attribute != USED_MEM_CURRENT) {
+            return refuse(INVALID_VALUE, "pool attribute " + std::to_string(attribute) + " is not emulated");
+        }
+        *value = pool->memory.used;
+        return SUCCESS;
+    });
+}
+
 // The pool keeps nothing, so it has nothing to trim.
 EXPORT cuMemPoolTrimTo(Device* pool, size_t) {
     return in_context(pool, [] { return SUCCESS; });

@@ -32,8 +32,13 @@ struct Factor {
     // Whether they can read 16 bytes at a time.
     u32 vectors;
 
+    // Whether the coordinates that have these guards are inside.
+    INLINE bool holds(u32 code, u32 chosen) const {
+        return (code & ~(code - lengths) & chosen) == chosen;
+    }
+
     INLINE bool holds(u32 code) const {
-        return (code & ~(code - lengths) & guards) == guards;
+        return holds(code, guards);
     }
 };
 

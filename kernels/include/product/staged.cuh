@@ -63,10 +63,11 @@ struct Feed {
         }
     }
 
-    // Starts on the next slab, of which the first `steps` exist.
-    INLINE void fetch(T* slab, u32 steps) {
+    // Starts on one of the engine's `PAUSES` portions of the next slab, of which the first `steps` exist.
+    INLINE void fetch(T* slab, u32 steps, u32 portion) {
+        constexpr u32 PORTION = RUNS / Engine::PAUSES;
 #pragma unroll
-        for (u32 run = 0; run < RUNS; ++run) {
+        for (u32 run = portion * PORTION; run < (portion + 1) * PORTION; ++run) {
             Start start(threadIdx.x, run);
             T* target = slab + Engine::index(LINES, ALONG_STEPS, start.line, start.step);
             start_copy(target, sources[run], start.step < steps);
@@ -96,10 +97,33 @@ INLINE void staged(const Contraction& p) {
         Feed<Engine, RIGHT, Given::OF_RIGHT> right(p, offsets + Engine::ROWS, tile.first_step(p));
         u64 unfetched = tile.steps(p);
         u32 ahead = p.stages - 1;
-        u32 turns = (unfetched + Engine::DEPTH - 1) / Engine::DEPTH + ahead;
+        u32 slabs = (unfetched + Engine::DEPTH - 1) / Engine::DEPTH;
         u32 stage = 0;
+        // Fills the next stage, with zeros after the last slab. `work` says when each portion starts.
+        auto fill_stage = [&](auto work) {
+            T* filled = ring + stage * STAGE_SIZE;
+            u32 steps = min(unfetched, u64(Engine::DEPTH));
+            unfetched -= steps;
+            stage = stage == ahead ? 0 : stage + 1;
+            work([&](u32 portion) {
+                left.fetch(filled, steps, portion);
+                right.fetch(filled + LEFT_SIZE, steps, portion);
+            });
+            end_group_of_copies();
+        };
+        // The ring no longer holds the offsets.
+        __syncthreads();
 #pragma unroll 1
-        for (u32 turn = 0; turn < turns; ++turn) {
+        for (u32 slab = 0; slab < ahead; ++slab) {
+            fill_stage([](auto fetch) {
+#pragma unroll
+                for (u32 portion = 0; portion < Engine::PAUSES; ++portion) {
+                    fetch(portion);
+                }
+            });
+        }
+#pragma unroll 1
+        for (u32 slab = 0; slab < slabs; ++slab) {
             if (ahead == 1) {
                 await_copies<0>();
             } else if (ahead == 2) {
@@ -109,19 +133,13 @@ INLINE void staged(const Contraction& p) {
             }
             // Now the oldest stage is whole, and no thread still reads the one that is filled next.
             __syncthreads();
-            if (unfetched > 0) {
-                u32 steps = min(unfetched, u64(Engine::DEPTH));
-                left.fetch(ring + stage * STAGE_SIZE, steps);
-                right.fetch(ring + stage * STAGE_SIZE + LEFT_SIZE, steps);
-                unfetched -= steps;
-            }
-            end_group_of_copies();
-            stage = stage == ahead ? 0 : stage + 1;
-            if (turn >= ahead) {
-                engine.multiply(directions, ring + stage * STAGE_SIZE, ring + stage * STAGE_SIZE + LEFT_SIZE);
-            }
+            fill_stage([&](auto fetch) {
+                const T* oldest = ring + stage * STAGE_SIZE;
+                engine.multiply(directions, oldest, oldest + LEFT_SIZE, fetch);
+            });
         }
     });
+    await_copies<0>();
     __syncthreads();
     write_tile(p, engine, static_cast<Target*>(dynamic_shared()));
 }

@@ -21,6 +21,7 @@ struct Tensor {
     // A warp's sums, in matrices of 16 by 8.
     static constexpr u32 DOWN = 4;
     static constexpr u32 ACROSS = COLUMNS / 4 / 8;
+    static constexpr u32 PAUSES = INSTRUCTIONS;
 
     struct Strip {
         Sum of[ACROSS][4];
@@ -71,8 +72,9 @@ struct Tensor {
         }
     }
 
-    template <typename Given>
-    INLINE void multiply(Given, const T* left, const T* right) {
+    // Calls `meanwhile` `PAUSES` times with the numbers from zero, each time with the tensor cores at work.
+    template <typename Given, typename Meanwhile>
+    INLINE void multiply(Given, const T* left, const T* right, Meanwhile meanwhile) {
 #pragma unroll
         for (u32 step = 0; step < DEPTH; step += STRIDE) {
             Fragment across[ACROSS / 2];
@@ -80,12 +82,20 @@ struct Tensor {
             for (u32 j = 0; j < ACROSS / 2; ++j) {
                 across[j] = fragment<RIGHT, Given::OF_RIGHT>(right, first_column() + j * 16, step);
             }
+            Fragment downs[DOWN];
 #pragma unroll
             for (u32 i = 0; i < DOWN; ++i) {
-                Fragment down = fragment<LEFT, Given::OF_LEFT>(left, first_row() + i * 16, step);
+                downs[i] = fragment<LEFT, Given::OF_LEFT>(left, first_row() + i * 16, step);
+            }
+#pragma unroll
+            for (u32 i = 0; i < DOWN; ++i) {
 #pragma unroll
                 for (u32 j = 0; j < ACROSS; ++j) {
-                    mma(Format(), sums[i].of[j], down, across[j / 2].at[j % 2 * 2], across[j / 2].at[j % 2 * 2 + 1]);
+                    mma(Format(), sums[i].of[j], downs[i], across[j / 2].at[j % 2 * 2],
+                        across[j / 2].at[j % 2 * 2 + 1]);
+                }
+                if (i == 0) {
+                    meanwhile(step / STRIDE);
                 }
             }
         }

@@ -15,8 +15,10 @@ struct RunStart {
 
     INLINE RunStart(u32 thread, u32 run) {
         constexpr u32 RUNS = (ALONG_STEPS ? DEPTH : LINES) / WIDTH;
-        u32 along = thread % RUNS * WIDTH;
-        u32 across = thread / RUNS + run * (THREADS / RUNS);
+        // In the usual case the compiler is to see that a thread's runs are all as far along.
+        u32 number = THREADS % RUNS == 0 ? thread : thread + run * THREADS;
+        u32 along = number % RUNS * WIDTH;
+        u32 across = number / RUNS + (THREADS % RUNS == 0 ? run * (THREADS / RUNS) : 0);
         line = ALONG_STEPS ? across : along;
         step = ALONG_STEPS ? along : across;
     }

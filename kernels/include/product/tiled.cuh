@@ -22,14 +22,16 @@ INLINE u32 spread(u32 line) {
     return line ^ line / 8 % 8;
 }
 
-// One thread's share of a slab of `LINES` rows or columns, between global and shared memory.
-template <typename Engine, u32 LINES>
+// One thread's share of a slab of one factor, between global and shared memory.
+template <typename Engine, u32 SIDE>
 struct Share {
     using T = typename Engine::Format::Stored;
     using Word = typename WordOf<T>::Type;
+    static constexpr u32 LINES = SIDE == LEFT ? Engine::ROWS : Engine::COLUMNS;
+    static constexpr u32 FIRST_LINE = SIDE == LEFT ? 0 : Engine::ROWS;
     static constexpr u32 ELEMENTS = LINES * Engine::DEPTH / THREADS;
-    static constexpr u32 VECTOR = 16 / sizeof(T);
-    static constexpr u32 WORDS = 16 / sizeof(Word);
+    static constexpr u32 VECTOR = (ELEMENTS * sizeof(T) % 16 == 0 ? 16 : 8) / sizeof(T);
+    static constexpr u32 WORDS = VECTOR * sizeof(T) / sizeof(Word);
     using Chunk = Vector<Word, WORDS>;
 
     Chunk chunks[ELEMENTS / VECTOR];
@@ -57,7 +59,7 @@ struct Share {
 #pragma unroll
         for (u32 run = 0; run < ELEMENTS / WIDTH; ++run) {
             RunStart<LINES, Engine::DEPTH, ALONG_STEPS, WIDTH> start(fresh_thread_number(), run);
-            Place line = lines[spread(start.line)];
+            Place line = lines[spread(FIRST_LINE + start.line)];
             Place step = steps[start.step];
             bool inside = factor.holds(line.code + step.code);
             const T* source = static_cast<const T*>(factor.data) + (line.offset + step.offset);
@@ -134,8 +136,8 @@ INLINE void tiled(const Contraction& p) {
     u64 first = tile.first_step(p);
     u32 slabs = (tile.steps(p) + DEPTH - 1) / DEPTH;
     Engine engine = {};
-    Share<Engine, ROWS> left;
-    Share<Engine, COLUMNS> right;
+    Share<Engine, LEFT> left;
+    Share<Engine, RIGHT> right;
 #pragma unroll 1
     for (u32 slab = 0; slab <= slabs; ++slab) {
         u32 entry = slab * DEPTH % TABLE;
@@ -148,7 +150,7 @@ INLINE void tiled(const Contraction& p) {
                 __syncthreads();
             }
             left.load(p.factors[LEFT], lines.places, steps[LEFT] + entry);
-            right.load(p.factors[RIGHT], lines.places + ROWS, steps[RIGHT] + entry);
+            right.load(p.factors[RIGHT], lines.places, steps[RIGHT] + entry);
         }
         if (slab > 0) {
             const T* down = left_slabs[(slab - 1) % 2];
@@ -156,7 +158,7 @@ INLINE void tiled(const Contraction& p) {
             if constexpr (Engine::TURNS) {
                 engine.multiply(down, across);
             } else {
-                with_directions(p, [&](auto directions) { engine.multiply(directions, down, across); });
+                with_directions(p, [&](auto directions) { engine.multiply(directions, down, across, [](u32) {}); });
             }
         }
         if (slab < slabs) {

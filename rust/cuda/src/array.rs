@@ -46,6 +46,10 @@ impl Array {
         Ok(Array { address: view.offset() as usize, format, width: 1, packed: 0 })
     }
 
+    pub(crate) fn is_packed(&self) -> bool {
+        self.packed != 0
+    }
+
     /// Lets packs move as vectors, if they are dense and aligned in loops with these strides.
     #[inline]
     pub(crate) fn in_packs(self, inner: isize, mut outer: impl Iterator<Item = isize>) -> Array {

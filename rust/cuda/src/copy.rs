@@ -8,7 +8,9 @@ use crate::loops::{Divisor, KernelLoops};
 
 const THREADS: usize = 256;
 const WORDS_PER_THREAD: usize = 4;
-const TILE: usize = 32;
+
+/// The sides of the transposing kernels' tiles. The larger is faster, where a matrix fills it.
+const TILES: [usize; 2] = [32, 64];
 
 /// With a shorter side most of a tile would be empty, and the cache serves the plain copy well.
 const SHORTEST_SIDE: usize = 8;
@@ -23,11 +25,19 @@ static COPY: [Kernel<Copy>; 5] = [
     Kernel::new(&MODULE, c"copy_8"),
     Kernel::new(&MODULE, c"copy_16"),
 ];
-static TRANSPOSE: [Kernel<Transpose>; 4] = [
-    Kernel::new(&MODULE, c"transpose_1"),
-    Kernel::new(&MODULE, c"transpose_2"),
-    Kernel::new(&MODULE, c"transpose_4"),
-    Kernel::new(&MODULE, c"transpose_8"),
+static TRANSPOSE: [[Kernel<Transpose>; 4]; 2] = [
+    [
+        Kernel::new(&MODULE, c"transpose_1_by_32"),
+        Kernel::new(&MODULE, c"transpose_2_by_32"),
+        Kernel::new(&MODULE, c"transpose_4_by_32"),
+        Kernel::new(&MODULE, c"transpose_8_by_32"),
+    ],
+    [
+        Kernel::new(&MODULE, c"transpose_1_by_64"),
+        Kernel::new(&MODULE, c"transpose_2_by_64"),
+        Kernel::new(&MODULE, c"transpose_4_by_64"),
+        Kernel::new(&MODULE, c"transpose_8_by_64"),
+    ],
 ];
 
 #[repr(C)]
@@ -46,11 +56,11 @@ struct Side {
 }
 
 impl Side {
-    fn take(loops: &mut Loops, level: usize) -> Side {
+    fn take(loops: &mut Loops, level: usize, tile: usize) -> Side {
         let (length, strides) = loops.remove(level);
         Side {
             length,
-            tiles: Divisor::new(length.div_ceil(TILE)),
+            tiles: Divisor::new(length.div_ceil(tile)),
             target_stride: strides[0],
             source_stride: strides[1],
         }
@@ -74,11 +84,13 @@ pub(crate) fn copy(cuda: &Cuda, from: &View, to: &View) -> Result {
         return Ok(());
     }
     if let Some(level) = crossing_level(&loops, 1) {
-        let (read, written) = (Side::take(&mut loops, level), Side::take(&mut loops, 0));
+        let large = usize::from(loops.lengths()[level].min(loops.lengths()[0]) >= TILES[1]);
+        let (read, written) = (Side::take(&mut loops, level, TILES[large]), Side::take(&mut loops, 0, TILES[large]));
+        let kernel = &TRANSPOSE[large][size.ilog2() as usize];
         let grid = Grid::new(loops.count() * read.tiles.value * written.tiles.value, THREADS);
         let batch = Copy { target, source, loops: KernelLoops::new(&loops)? };
         // SAFETY: the sides and the batch together are the loops over both views.
-        return unsafe { cuda.launch(&TRANSPOSE[size.ilog2() as usize], grid, &Transpose { batch, written, read }) };
+        return unsafe { cuda.launch(kernel, grid, &Transpose { batch, written, read }) };
     }
     let mut copy = Copy { target, source, loops: KernelLoops::new(&loops)? };
     let width = copy.loops.widen(size, &[target, source], 0);

@@ -28,7 +28,7 @@ const DRIVER_GRANULE: usize = 512;
 /// A device's memory, in bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
-    /// What no process holds.
+    /// What no process holds, and what this one keeps for reuse.
     pub free: usize,
     pub total: usize,
 }
@@ -63,13 +63,21 @@ fn block_size(bytes: usize) -> usize {
 }
 
 impl Cuda {
-    /// How much memory there is. It first waits for queued work and gives back unused blocks, so that they count as free.
+    /// How much memory there is. SameDiff asks several times in each step, so it neither waits nor empties the pool.
     pub fn memory(&self) -> Result<Memory> {
-        self.trim()?;
-        let mut memory = Memory { free: 0, total: 0 };
-        // SAFETY: `trim` has bound the device, and both pointers are to our own fields.
-        check("measuring memory", unsafe { sys::cuMemGetInfo_v2(&mut memory.free, &mut memory.total) })?;
-        Ok(memory)
+        use sys::CUmemPool_attribute::{CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, CU_MEMPOOL_ATTR_USED_MEM_CURRENT};
+        const DOING: &str = "measuring memory";
+        self.bind()?;
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the device is bound, each call stores its values, and both attributes are 64 bits wide.
+        let (reserved, used): (usize, usize) = unsafe {
+            check(DOING, sys::cuMemGetInfo_v2(&mut free, &mut total))?;
+            let pool = self.allocator.pool.0;
+            let bytes = |which| query(DOING, |value: *mut usize| sys::cuMemPoolGetAttribute(pool, which, value.cast()));
+            (bytes(CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?, bytes(CU_MEMPOOL_ATTR_USED_MEM_CURRENT)?)
+        };
+        let unused = reserved.saturating_sub(used) + self.allocator.kept.lock().bytes;
+        Ok(Memory { free: total.min(free + unused), total })
     }
 
     /// A row-major view of new memory. It may be dropped as soon as the kernels that use it are queued.

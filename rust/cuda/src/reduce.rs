@@ -17,6 +17,9 @@ const TURNS_PER_THREAD: usize = 4;
 /// A thread folds this many packs before more blocks share an output, which costs a second launch.
 const TURNS_PER_CHUNK: usize = 8;
 
+/// A multiple of the blocks that a multiprocessor holds of any of the kernels, so that the last of them fill it too.
+const BLOCKS_PER_MULTIPROCESSOR: usize = 6;
+
 static MODULE: Module = module!("reduce");
 
 /// In the order of [`Compute`].
@@ -134,8 +137,11 @@ impl Partition {
         let rows: usize = fast.lengths()[1..].iter().product();
         let packs = rows * fast.lengths()[0].div_ceil(PACK);
         let (kept, reduced) = if along_rows { (slow.count(), packs) } else { (packs, slow.count()) };
-        // Enough threads to fill a cache line lie side by side, whatever that leaves for the other direction.
-        let line = packs.next_power_of_two().min(WARP / PACK);
+        let blocks_wanted = cuda.multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
+        // Enough threads to fill a cache line lie side by side, whatever that leaves for the other direction. Memory
+        // is faster still for a whole warp, which large arrays can afford.
+        let large = kept.saturating_mul(reduced) >= blocks_wanted * most_threads * TURNS_PER_CHUNK;
+        let line = packs.next_power_of_two().min(if large && !along_rows { WARP } else { WARP / PACK });
         let wanted = reduced.div_ceil(TURNS_PER_THREAD).next_power_of_two();
         // With plenty of outputs, a warp or less for each keeps the device busy, and needs no barrier.
         let spare = (cuda.blocks_at_once() * most_threads / kept).next_power_of_two();
@@ -146,7 +152,7 @@ impl Partition {
         let threads = (reducers * kept.next_power_of_two().min(most_threads)).clamp(WARP, most_threads);
         let keepers = threads / reducers;
         let strips = kept.div_ceil(keepers);
-        let chunks = (cuda.blocks_at_once() / strips).min(reduced / (reducers * TURNS_PER_CHUNK)).max(1);
+        let chunks = (blocks_wanted / strips).min(reduced / (reducers * TURNS_PER_CHUNK)).max(1);
         let chunk = reduced.max(1).div_ceil(chunks).next_multiple_of(reducers);
         let side_by_side = if along_rows { reducers } else { keepers }.ilog2();
         let blocks = [strips.min(i32::MAX as usize), reduced.div_ceil(chunk).max(1), 1];

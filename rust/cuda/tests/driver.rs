@@ -78,6 +78,7 @@ fn memory_runs_out_with_an_error_and_comes_back() {
     assert!(matches!(cuda.allocate(usize::MAX), Err(Error::OutOfMemory { .. })));
     // These are now kept for reuse, and must make way.
     drop(small);
+    assert_eq!(cuda.memory().unwrap().free, MEMORY);
     allocate(MEMORY).unwrap().fill(1i64).unwrap();
     let memory = cuda.memory().unwrap();
     assert_eq!((memory.free, memory.total), (MEMORY, MEMORY));

@@ -3,18 +3,19 @@
 use nd4j_core::{DType, Dims, Layout, Loops, Result, Strides, View};
 use smallvec::SmallVec;
 
+use super::factor::{Factor, KernelFactor};
 use super::schedule::{self, Problem, THREADS};
 use crate::Cuda;
 use crate::launch::Grid;
 use crate::loops::{Divisor, KernelLoops};
 
-/// What moves along an [`Axis`]: the two factors, the output, what is added to it, and the code of [`Bounds`].
+/// What moves along an [`Axis`]: the two factors, the output, what is added to it, and the code of [`super::factor::Bounds`].
 pub(super) const LEFT: usize = 0;
 pub(super) const RIGHT: usize = 1;
 pub(super) const OUTPUT: usize = 2;
 pub(super) const ADDEND: usize = 3;
 pub(super) const CODE: usize = 4;
-const ROLES: usize = 5;
+pub(super) const ROLES: usize = 5;
 
 /// The most axes of the rows, of the columns and of the steps.
 pub(super) const MOST_AXES: usize = 4;
@@ -43,54 +44,6 @@ impl Axis {
 
 pub(super) type Axes = SmallVec<[Axis; MOST_AXES]>;
 
-/// The coordinates of a factor that may leave it, as bit fields of one code. Elements outside read as zero.
-#[derive(Clone, Copy)]
-pub(super) struct Bounds {
-    origin: u32,
-    lengths: u32,
-    guards: u32,
-}
-
-impl Bounds {
-    /// Only the lowest field, in which the kernels count up to two places past the end of their loops.
-    const NONE: Bounds = Bounds { origin: 4, lengths: 1, guards: 4 };
-
-    /// Watches a coordinate that starts at `start`, ranges from `least` to `greatest`, and must lie in `0..length`.
-    ///
-    /// Returns what one unit of it adds to the code, or `None` if the code has no room for it.
-    pub(super) fn watch(&mut self, start: isize, [least, greatest]: [isize; 2], length: usize) -> Option<isize> {
-        let length = length as isize;
-        if least >= 0 && greatest < length {
-            return Some(0);
-        }
-        let unit = 2isize << self.guards.ilog2();
-        let bias = ((greatest + 1).max(length - least) as usize).next_power_of_two() as isize;
-        self.guards |= u32::try_from(bias.checked_mul(unit)?).ok()?;
-        self.origin = self.origin.wrapping_add(((start + bias) * unit) as u32);
-        self.lengths = self.lengths.wrapping_add((length * unit) as u32);
-        Some(unit)
-    }
-}
-
-/// An operand that is multiplied.
-#[derive(Clone, Copy)]
-pub(super) struct Factor {
-    address: usize,
-    /// The position at the first turn of all loops, which may be in the padding.
-    pub(super) origin: isize,
-    pub(super) bounds: Bounds,
-}
-
-impl Factor {
-    pub(super) fn of(view: &View) -> Result<Factor> {
-        Ok(Factor { address: view.address()?, origin: 0, bounds: Bounds::NONE })
-    }
-
-    fn is_padded(&self) -> bool {
-        self.bounds.guards != Bounds::NONE.guards
-    }
-}
-
 /// `output = alpha · Σ left · right + beta · addend`, summed over the steps. All operands have one type.
 pub(super) struct Contraction {
     pub(super) dtype: DType,
@@ -104,22 +57,6 @@ pub(super) struct Contraction {
     pub(super) steps: Axes,
     /// The other axes of the output.
     pub(super) batch: Axes,
-}
-
-#[repr(C, align(16))]
-struct KernelFactor {
-    data: usize,
-    origin: Place,
-    lengths: u32,
-    guards: u32,
-    along_steps: u32,
-    vectors: u32,
-}
-
-#[repr(C, align(16))]
-struct Place {
-    offset: isize,
-    code: u32,
 }
 
 /// The kernels' `Contraction`.
@@ -177,14 +114,14 @@ impl Contraction {
             along_steps: factors[usize::from(lengths[RIGHT] > lengths[LEFT])].along_steps != 0,
             dense: steps.lengths().len() == 1
                 && factors.iter().all(|factor| factor.vectors != 0)
-                && !self.factors.iter().any(Factor::is_padded),
+                && self.factors.iter().all(|factor| factor.watched_bits() == 0),
         };
         let plan = schedule::plan(cuda, &problem);
         let partial_sums = (plan.parts > 1).then(|| cuda.scratch(self.dtype.widened(), &[plan.parts, outputs]));
         let partial_sums = partial_sums.transpose()?;
         let (addend, beta) = self.addend.unwrap_or_default();
         let output_vectors = self.output.is_multiple_of(OUTPUT_RUN * self.dtype.size())
-            && has_runs(OUTPUT_RUN, OUTPUT, false, &sides[RIGHT], [&sides[LEFT], &batch]);
+            && has_runs(OUTPUT_RUN, OUTPUT, 0, &sides[RIGHT], [&sides[LEFT], &batch]);
         let parameters = Parameters {
             factors,
             output: self.output,
@@ -219,21 +156,14 @@ impl Contraction {
         let factor = self.factors[role];
         let width = VECTOR_BYTES / self.dtype.size();
         let aligned = factor.address.is_multiple_of(VECTOR_BYTES) && factor.origin % width as isize == 0;
-        let vectors = |along, across| aligned && has_runs(width, role, factor.is_padded(), along, [across, batch]);
+        let vectors = |along, across| aligned && has_runs(width, role, factor.watched_bits(), along, [across, batch]);
         let along_steps = (vectors(steps, side), density(steps, role)) > (vectors(side, steps), density(side, role));
-        KernelFactor {
-            data: factor.address,
-            origin: Place { offset: factor.origin, code: factor.bounds.origin },
-            lengths: factor.bounds.lengths,
-            guards: factor.bounds.guards,
-            along_steps: along_steps.into(),
-            vectors: if along_steps { vectors(steps, side) } else { vectors(side, steps) }.into(),
-        }
+        factor.for_kernel(along_steps, if along_steps { vectors(steps, side) } else { vectors(side, steps) })
     }
 }
 
 /// Loops over `axes`, in the order in which `leader` lies in memory.
-fn loops(axes: &[Axis], leader: usize) -> Result<Loops> {
+pub(super) fn loops(axes: &[Axis], leader: usize) -> Result<Loops> {
     let shape: Dims = axes.iter().map(|axis| axis.length).collect();
     let layout = |role: usize| Layout::new(&shape, &axes.iter().map(|axis| axis.strides[role]).collect::<Strides>(), 0);
     let layouts = [layout(LEFT)?, layout(RIGHT)?, layout(OUTPUT)?, layout(ADDEND)?, layout(CODE)?];
@@ -244,12 +174,12 @@ fn loops(axes: &[Axis], leader: usize) -> Result<Loops> {
 
 /// How many turns, from the first, step evenly through `role`, and the levels that they take.
 ///
-/// If the role is `padded`, the turns must also be all inside it or all outside.
-fn even_run(loops: &Loops, role: usize, padded: bool) -> (usize, usize) {
+/// The turns must also leave the `watched` bits of the code alone, and so be all inside the role or all outside.
+fn even_run(loops: &Loops, role: usize, watched: isize) -> (usize, usize) {
     let (mut run, mut levels) = (1, 0);
     for (level, &length) in loops.lengths().iter().enumerate() {
         let strides = loops.strides(level);
-        if strides[role] != loops.strides(0)[role].wrapping_mul(run as isize) || (padded && strides[CODE] != 0) {
+        if strides[role] != loops.strides(0)[role].wrapping_mul(run as isize) || strides[CODE] & watched != 0 {
             break;
         }
         (run, levels) = (run * length, level + 1);
@@ -258,15 +188,15 @@ fn even_run(loops: &Loops, role: usize, padded: bool) -> (usize, usize) {
 }
 
 /// A measure of how much of each memory transaction is used when neighbouring threads take neighbouring turns.
-fn density(loops: &Loops, role: usize) -> usize {
+pub(super) fn density(loops: &Loops, role: usize) -> usize {
     const SECTOR: usize = 8;
-    let (run, stride) = (even_run(loops, role, false).0, loops.strides(0)[role].unsigned_abs());
+    let (run, stride) = (even_run(loops, role, 0).0, loops.strides(0)[role].unsigned_abs());
     if run <= 1 { 0 } else { (run.min(SECTOR) * SECTOR / stride.max(1)).max(1) }
 }
 
 /// Whether `role` is made of runs of `width` neighbours along the turns of `along`, each at a multiple of `width`.
-fn has_runs(width: usize, role: usize, padded: bool, along: &Loops, across: [&Loops; 2]) -> bool {
-    let (run, levels) = even_run(along, role, padded);
+fn has_runs(width: usize, role: usize, watched: isize, along: &Loops, across: [&Loops; 2]) -> bool {
+    let (run, levels) = even_run(along, role, watched);
     let aligned = |loops: &Loops, first: usize| {
         (first..loops.lengths().len()).all(|level| loops.strides(level)[role] % width as isize == 0)
     };

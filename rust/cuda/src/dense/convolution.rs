@@ -4,7 +4,9 @@ use nd4j_core::fast::Convolution;
 use nd4j_core::{DType, Result, View, WindowAxis};
 use smallvec::{SmallVec, smallvec};
 
-use super::contraction::{ADDEND, Axes, Axis, CODE, Contraction, Factor, LEFT, MOST_AXES, OUTPUT, RIGHT};
+use super::contraction::{ADDEND, Axes, Axis, CODE, Contraction, LEFT, MOST_AXES, OUTPUT, RIGHT};
+use super::factor::Factor;
+use super::sliding;
 use crate::Cuda;
 
 /// Below this, the sizes of a window can be multiplied by each other and by a length without overflow.
@@ -12,6 +14,9 @@ const LONGEST: usize = 1 << 28;
 
 /// The gradient for the input takes a launch for each phase of the strides.
 const MOST_PHASES: usize = 64;
+
+/// The rows of a contraction's fastest tile.
+const LARGEST_TILE: usize = 128;
 
 /// See [`nd4j_core::fast::SpatialPaths::convolve`].
 pub(super) fn convolve(
@@ -46,7 +51,16 @@ pub(super) fn convolve(
         sum.steps.push(tap);
     }
     // SAFETY: the axes are those of the checked views, and the bounds watch every coordinate that can leave the input.
-    unsafe { sum.run(cuda) }.map(|()| true)
+    unsafe { filter_image(cuda, sum) }.map(|()| true)
+}
+
+/// Queues a contraction of weights with an image.
+///
+/// # Safety
+/// As for [`Contraction::run`].
+unsafe fn filter_image(cuda: &Cuda, sum: Contraction) -> Result {
+    // SAFETY: the caller vouches for both.
+    unsafe { if sliding::run(cuda, &sum)? { Ok(()) } else { sum.run(cuda) } }
 }
 
 /// See [`nd4j_core::fast::SpatialPaths::convolve_backward_weights`].
@@ -71,14 +85,33 @@ pub(super) fn backward_weights(
     group.strides[OUTPUT] = w[0].wrapping_mul(filters as isize);
     (sum.sides, sum.steps, sum.batch) = ([smallvec![filter], smallvec![channel]], smallvec![image], smallvec![group]);
     for (axis, window) in (2..).zip(how.window) {
-        let slide = Slide::forward(window, gradient.shape()[axis]);
-        let Some([mut position, mut tap]) = slide.over(&mut sum.factors[RIGHT], input, axis) else { return Ok(false) };
-        (position.strides[LEFT], tap.strides[OUTPUT]) = (y[axis], w[axis]);
-        sum.sides[RIGHT].push(tap);
+        let lengths = [input.shape()[axis], gradient.shape()[axis]];
+        let columns = sum.sides[RIGHT].iter().map(|axis| axis.length).product();
+        let (side, slide, slid) = if axis + 1 == input.rank() && suits_the_gradient(window, lengths, filters, columns) {
+            sum.factors[LEFT].bounds = sum.factors[RIGHT].bounds.for_other_factor();
+            (LEFT, Slide::backward(window, 0, lengths[0]).0, gradient)
+        } else {
+            (RIGHT, Slide::forward(window, lengths[1]), input)
+        };
+        let Some([mut position, mut tap]) = slide.over(&mut sum.factors[side], slid, axis) else { return Ok(false) };
+        (position.strides[LEFT], tap.strides[OUTPUT]) = (if side == LEFT { x[axis] } else { y[axis] }, w[axis]);
+        if side == LEFT {
+            position.strides.swap(LEFT, RIGHT);
+            tap.strides.swap(LEFT, RIGHT);
+        }
+        sum.sides[side].push(tap);
         sum.steps.push(position);
     }
     // SAFETY: the axes are those of the checked views, and the bounds watch every coordinate that can leave the input.
     unsafe { sum.run(cuda) }.map(|()| true)
+}
+
+/// Whether, for the weights' gradient, the last axis's window had better slide over the gradient than over the input.
+///
+/// Its taps then multiply the rows, not the columns, so that a few filters can fill a tile. The sum runs over the
+/// input's positions, which must not be many more than the gradient's.
+fn suits_the_gradient(window: &WindowAxis, [input, gradient]: [usize; 2], filters: usize, columns: usize) -> bool {
+    window.stride == 1 && input <= gradient + gradient / 8 && filters < LARGEST_TILE && filters < columns
 }
 
 /// See [`nd4j_core::fast::SpatialPaths::convolve_backward_input`].
@@ -129,7 +162,7 @@ pub(super) fn backward_input(
     }
     // SAFETY: the phases share out the result's elements, each takes only taps that the weights have, and the bounds
     // watch every coordinate that can leave the gradient.
-    sums.into_iter().try_for_each(|sum| unsafe { sum.run(cuda) }).map(|()| true)
+    sums.into_iter().try_for_each(|sum| unsafe { filter_image(cuda, sum) }).map(|()| true)
 }
 
 /// Whether the kernels take these checked operands: FLOAT or DOUBLE, not empty, and of three spatial axes at most.
@@ -209,7 +242,8 @@ impl Slide {
         (slide, [first, step])
     }
 
-    /// Slides over `axis` of `image`, which is the right `factor`. Returns the axes of the positions and of the taps.
+    /// Slides over `axis` of `image`, which is `factor`. Returns the axes of the positions and of the taps, with its
+    /// strides as the right factor's.
     fn over(&self, factor: &mut Factor, image: &View, axis: usize) -> Option<[Axis; 2]> {
         let travel = self.position_step * (self.positions as isize - 1);
         let reach = self.tap_step * self.taps.saturating_sub(1) as isize;

@@ -3,8 +3,9 @@
 use nd4j_core::{DType, Loops, Result, View, operands};
 use smallvec::smallvec;
 
-use super::contraction::{ADDEND, Axes, Axis, Contraction, Factor, LEFT, MOST_AXES, OUTPUT, RIGHT};
+use super::contraction::{ADDEND, Axes, Axis, Contraction, LEFT, MOST_AXES, OUTPUT, RIGHT};
 use super::cublas;
+use super::factor::Factor;
 use super::schedule::AMPERE;
 use crate::Cuda;
 

@@ -1,4 +1,5 @@
-//! The steps of an LSTM: for each, a matrix product and a kernel of `kernels/lstm.cu`.
+//! The steps of an LSTM, on `kernels/lstm.cu`. A small one takes one launch, and a large one a product and a
+//! launch for each step.
 
 use nd4j_core::fast::{Gates, LstmSteps};
 use nd4j_core::{Result, View};
@@ -6,16 +7,44 @@ use nd4j_core::{Result, View};
 use super::gemm;
 use super::strided::{Strided, Twins, are_usable};
 use crate::Cuda;
+use crate::copy::copy;
 use crate::launch::{Grid, Kernel, Module, module};
 use crate::loops::Divisor;
 
 const THREADS: usize = 256;
 
+/// The limits of the kernels for whole sequences. A block takes as many examples as fit in `EXAMPLES_BYTES`.
+const SEQUENCE_THREADS: usize = 512;
+const MOST_UNITS: usize = 256;
+const EXAMPLES_BYTES: usize = 16;
+const MOST_PARTS: usize = 16;
+
+/// Each block reads all the weights in each step. Beyond this that takes longer than a step's launches.
+const MOST_WEIGHT_BYTES: usize = 1 << 20;
+
+/// The cache serves about one in so many multiprocessors at full speed.
+const CACHE_SHARE: usize = 3;
+
 static MODULE: Module = module!("lstm");
 static FORWARD: Twins<Step> = Twins([Kernel::new(&MODULE, c"lstm_step_f32"), Kernel::new(&MODULE, c"lstm_step_f64")]);
 static BACKWARD: Twins<Step> =
     Twins([Kernel::new(&MODULE, c"lstm_step_backward_f32"), Kernel::new(&MODULE, c"lstm_step_backward_f64")]);
+static SEQUENCE: Twins<Sequence> =
+    Twins([Kernel::new(&MODULE, c"lstm_sequence_f32"), Kernel::new(&MODULE, c"lstm_sequence_f64")]);
+static SEQUENCE_BACKWARD: Twins<Sequence> =
+    Twins([Kernel::new(&MODULE, c"lstm_sequence_backward_f32"), Kernel::new(&MODULE, c"lstm_sequence_backward_f64")]);
 
+#[repr(C)]
+struct Sequence {
+    cells: Step,
+    weights: usize,
+    quads: Divisor,
+    parts: u32,
+    batch: u32,
+    steps: u32,
+}
+
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct Step {
     tape: [Strided<3>; 3],
@@ -57,6 +86,34 @@ impl Step {
     fn grid(&self) -> Grid {
         Grid::covering(self.count as usize, THREADS)
     }
+
+    /// Queues all the steps as one launch if that is faster, and else returns `false`.
+    ///
+    /// # Safety
+    /// The operands have the shapes that `kernels` index over so many steps, and `weights` are what they multiply by.
+    unsafe fn run_sequence(self, cuda: &Cuda, kernels: &Twins<Sequence>, weights: &View, steps: usize) -> Result<bool> {
+        let (dtype, units) = (weights.dtype(), self.units.value);
+        let batch = self.count as usize / units;
+        let blocks = batch.div_ceil(EXAMPLES_BYTES / dtype.size());
+        let crowding = (CACHE_SHARE * blocks).div_ceil(cuda.multiprocessors);
+        if units > MOST_UNITS || crowding * weights.len() * dtype.size() > MOST_WEIGHT_BYTES {
+            return Ok(false);
+        }
+        let (inputs, outputs) = (weights.shape()[0], weights.shape()[1]);
+        let quads = outputs.div_ceil(4);
+        let dense = cuda.scratch(dtype, &[inputs, 4 * quads])?;
+        copy(cuda, weights, &dense.with_layout(dense.slice(1, 0, outputs, 1)?)?)?;
+        let parameters = Sequence {
+            cells: self,
+            weights: dense.address()?,
+            quads: Divisor::new(quads),
+            parts: (SEQUENCE_THREADS / quads).min(MOST_PARTS) as u32,
+            batch: batch as u32,
+            steps: steps as u32,
+        };
+        // SAFETY: the caller vouches for the operands, and the units are within the kernels' shared memory.
+        unsafe { cuda.launch(kernels.of(dtype), Grid::new(blocks, SEQUENCE_THREADS), &parameters) }.map(|()| true)
+    }
 }
 
 /// A view of exactly `shape`, which has the last of the kernels' axes, if it is as usable as `sums`.
@@ -81,6 +138,10 @@ pub(super) fn forward(cuda: &Cuda, steps: &LstmSteps, bias: Option<&View>, scale
         Some((parameters, time))
     });
     let Some((mut parameters, time)) = prepared else { return Ok(false) };
+    // SAFETY: every operand has been found to have the shape that the kernel indexes.
+    if unsafe { parameters.run_sequence(cuda, &SEQUENCE, steps.recurrent_weights, time)? } {
+        return Ok(true);
+    }
     for step in 0..time {
         gemm(cuda, 1.0, &at_step(steps.hidden, step)?, steps.recurrent_weights, 1.0, &at_step(steps.sums, step)?)?;
         parameters.step = step as u32;
@@ -98,6 +159,10 @@ pub(super) fn backward(cuda: &Cuda, steps: &LstmSteps, dy: &View, dhidden: &View
     });
     let Some((mut parameters, time)) = prepared else { return Ok(false) };
     let transposed = steps.recurrent_weights.with_layout(steps.recurrent_weights.permute(&[1, 0])?)?;
+    // SAFETY: every operand has been found to have the shape that the kernel indexes.
+    if unsafe { parameters.run_sequence(cuda, &SEQUENCE_BACKWARD, &transposed, time)? } {
+        return Ok(true);
+    }
     for step in (0..time).rev() {
         parameters.step = step as u32;
         // SAFETY: every operand has been found to have the shape that the kernel indexes.

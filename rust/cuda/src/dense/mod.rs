@@ -4,11 +4,13 @@ mod channels;
 mod contraction;
 mod convolution;
 mod cublas;
+mod factor;
 mod gemm;
 mod lanes;
 mod lstm;
 mod pooling;
 mod schedule;
+mod sliding;
 mod strided;
 mod team;
 

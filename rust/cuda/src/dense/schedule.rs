@@ -25,13 +25,15 @@ const THIN_SIDE: usize = 4;
 const SMALL_MATRIX: usize = 128;
 
 /// The blocks that keep a multiprocessor busy.
-const RESIDENT_TILES: usize = 2;
 const RESIDENT_DIRECT_BLOCKS: usize = 4;
 
 /// A part is a whole number of any engine's slabs, and long enough to be worth storing its sums.
 const PART_GRANULE: usize = 64;
 const SHORTEST_PART: usize = 128;
 const MOST_PARTS: usize = 512;
+
+/// Loading an element of a factor takes as long as this many products.
+const LOAD_COST: usize = 24;
 
 /// The steps that a thread of `direct` should have at least.
 const SHORTEST_SHARE: usize = 8;
@@ -44,24 +46,34 @@ static STAGED_MODULE: Module = module!("product_staged");
 static HOPPER_MODULE: Module = module!("product_hopper");
 static DIRECT_MODULE: Module = module!("product_direct");
 
-/// A kernel, and the rows and columns of its tile.
-struct Tiled(Kernel<Parameters>, [usize; 2]);
+struct Tiled {
+    kernel: Kernel<Parameters>,
+    /// The rows and columns of its tile.
+    sides: [usize; 2],
+    /// The blocks that keep a multiprocessor busy.
+    resident: usize,
+}
 
 /// From the fastest to the smallest.
-static FLOAT: [Tiled; 4] = [
-    Tiled(Kernel::new(&FLOAT_MODULE, c"product_f32_128x128"), [128, 128]),
-    Tiled(Kernel::new(&FLOAT_MODULE, c"product_f32_64x128"), [64, 128]),
-    Tiled(Kernel::new(&FLOAT_MODULE, c"product_f32_128x64"), [128, 64]),
-    Tiled(Kernel::new(&FLOAT_MODULE, c"product_f32_64x64"), [64, 64]),
+static FLOAT: [Tiled; 5] = [
+    Tiled { kernel: Kernel::new(&FLOAT_MODULE, c"product_f32_128x128"), sides: [128, 128], resident: 2 },
+    Tiled { kernel: Kernel::new(&FLOAT_MODULE, c"product_f32_64x128"), sides: [64, 128], resident: 3 },
+    Tiled { kernel: Kernel::new(&FLOAT_MODULE, c"product_f32_128x64"), sides: [128, 64], resident: 3 },
+    Tiled { kernel: Kernel::new(&FLOAT_MODULE, c"product_f32_96x96"), sides: [96, 96], resident: 3 },
+    Tiled { kernel: Kernel::new(&FLOAT_MODULE, c"product_f32_64x64"), sides: [64, 64], resident: 3 },
 ];
-static DOUBLE: Tiled = Tiled(Kernel::new(&DOUBLE_MODULE, c"product_f64"), [64, 64]);
-static TURING_HALF: Tiled = Tiled(Kernel::new(&TURING_MODULE, c"product_f16_turing"), [128, 128]);
-static HALF: Tiled = Tiled(Kernel::new(&AMPERE_MODULE, c"product_f16"), [128, 128]);
-static BFLOAT: Tiled = Tiled(Kernel::new(&AMPERE_MODULE, c"product_bf16"), [128, 128]);
-static TF32: Tiled = Tiled(Kernel::new(&AMPERE_MODULE, c"product_tf32"), [128, 128]);
-static STAGED_HALF: Tiled = Tiled(Kernel::roomy(&STAGED_MODULE, c"product_staged_f16"), [128, 256]);
-static STAGED_BFLOAT: Tiled = Tiled(Kernel::roomy(&STAGED_MODULE, c"product_staged_bf16"), [128, 256]);
-static STAGED_DOUBLE: Tiled = Tiled(Kernel::roomy(&HOPPER_MODULE, c"product_staged_f64"), [128, 128]);
+static DOUBLE: Tiled = Tiled { kernel: Kernel::new(&DOUBLE_MODULE, c"product_f64"), sides: [64, 64], resident: 2 };
+static TURING_HALF: Tiled =
+    Tiled { kernel: Kernel::new(&TURING_MODULE, c"product_f16_turing"), sides: [128, 128], resident: 2 };
+static HALF: Tiled = Tiled { kernel: Kernel::new(&AMPERE_MODULE, c"product_f16"), sides: [128, 128], resident: 2 };
+static BFLOAT: Tiled = Tiled { kernel: Kernel::new(&AMPERE_MODULE, c"product_bf16"), sides: [128, 128], resident: 2 };
+static TF32: Tiled = Tiled { kernel: Kernel::new(&AMPERE_MODULE, c"product_tf32"), sides: [128, 128], resident: 3 };
+static STAGED_HALF: Tiled =
+    Tiled { kernel: Kernel::roomy(&STAGED_MODULE, c"product_staged_f16"), sides: [128, 256], resident: 1 };
+static STAGED_BFLOAT: Tiled =
+    Tiled { kernel: Kernel::roomy(&STAGED_MODULE, c"product_staged_bf16"), sides: [128, 256], resident: 1 };
+static STAGED_DOUBLE: Tiled =
+    Tiled { kernel: Kernel::roomy(&HOPPER_MODULE, c"product_staged_f64"), sides: [128, 128], resident: 1 };
 
 /// For FLOAT, DOUBLE, HALF and BFLOAT16.
 static DIRECT: [Kernel<Parameters>; 4] = [
@@ -126,13 +138,15 @@ pub(super) fn plan(cuda: &Cuda, problem: &Problem) -> Plan {
         blocks = outputs.div_ceil(THREADS / sharers);
     } else {
         let mut tiled = choose_tile(cuda, problem);
-        if let Some(staged) = staged_tile(cuda, problem).filter(|staged| staged.is_preferred_to(tiled, cuda, problem)) {
+        let better =
+            |staged: &&Tiled| staged.fills(cuda, problem) && staged.cost(problem) <= tiled.cost(problem) / 4 * 5;
+        if let Some(staged) = staged_tile(cuda, problem).filter(better) {
             tiled = staged;
-            stage_bytes = (tiled.1[0] + tiled.1[1]) * STAGE_DEPTH_BYTES;
+            stage_bytes = (tiled.sides[0] + tiled.sides[1]) * STAGE_DEPTH_BYTES;
             stages = (cuda.most_shared_bytes / stage_bytes).min(MOST_STAGES);
         }
-        wanted_blocks = cuda.multiprocessors * if stages > 0 { 1 } else { RESIDENT_TILES };
-        (kernel, tiles, sharers) = (&tiled.0, tiled.cover(problem), 1);
+        wanted_blocks = cuda.multiprocessors * tiled.resident;
+        (kernel, tiles, sharers) = (&tiled.kernel, tiled.cover(problem), 1);
         blocks = tiled.blocks(problem);
     }
     let longest_cut = problem.steps / SHORTEST_PART.max(sharers * SHORTEST_SHARE);
@@ -165,7 +179,8 @@ fn choose_tile(cuda: &Cuda, problem: &Problem) -> &'static Tiled {
         _ if uses_tf32(cuda) => &TF32,
         _ => {
             let [larger @ .., smallest] = &FLOAT;
-            larger.iter().find(|tiled| tiled.is_preferred_to(smallest, cuda, problem)).unwrap_or(smallest)
+            let filling = larger.iter().filter(|tiled| tiled.fills(cuda, problem)).chain([smallest]);
+            filling.min_by_key(|tiled| tiled.cost(problem)).unwrap_or(smallest)
         }
     }
 }
@@ -182,15 +197,20 @@ fn staged_tile(cuda: &Cuda, problem: &Problem) -> Option<&'static Tiled> {
 }
 
 impl Tiled {
-    /// A larger tile is faster, if it wastes at most a quarter more and still gives each multiprocessor work.
-    fn is_preferred_to(&self, smaller: &Tiled, cuda: &Cuda, problem: &Problem) -> bool {
-        let area = |tiled: &Tiled| tiled.blocks(problem) * tiled.1[0] * tiled.1[1];
+    /// Whether it gives each multiprocessor work.
+    fn fills(&self, cuda: &Cuda, problem: &Problem) -> bool {
         let long_parts = (problem.steps / (4 * SHORTEST_PART)).max(1);
-        area(self) / 5 <= area(smaller) / 4 && self.blocks(problem).saturating_mul(long_parts) >= cuda.multiprocessors
+        self.blocks(problem).saturating_mul(long_parts) >= cuda.multiprocessors
+    }
+
+    /// A measure of a step's time: the products of all the tiles, used or not, and their loads.
+    fn cost(&self, problem: &Problem) -> usize {
+        let [rows, columns] = self.sides;
+        self.blocks(problem).saturating_mul(rows * columns + LOAD_COST * (rows + columns))
     }
 
     fn cover(&self, problem: &Problem) -> [usize; 2] {
-        [0, 1].map(|side| problem.sides[side].div_ceil(self.1[side]))
+        [0, 1].map(|side| problem.sides[side].div_ceil(self.sides[side]))
     }
 
     fn blocks(&self, problem: &Problem) -> usize {

@@ -31,6 +31,9 @@ const MOST_SLOT_BYTES: usize = 40 << 10;
 
 const INLINE_WORDS: usize = 192;
 
+/// The most loops of a program that `kernels/program_simple.cu` runs.
+pub(crate) const SIMPLE_LOOPS: usize = 3;
+
 /// The flag of an argument that names a constant's word, and the argument that names the result of the step before.
 const CONSTANT: u32 = 1 << 31;
 const PREVIOUS: u32 = CONSTANT - 1;
@@ -113,6 +116,13 @@ impl Schedule {
     }
 }
 
+impl KernelProgram {
+    /// Whether the table is in the parameters and the slots are in shared memory.
+    pub(crate) fn is_compact(&self) -> bool {
+        self.spilled == 0 && self.overflow == 0
+    }
+}
+
 impl Job<'_> {
     /// Has `launch` queue the kernel that runs this job. It may be given fewer blocks in x than `grid` has.
     pub(crate) fn run(
@@ -134,8 +144,9 @@ impl Job<'_> {
             words: [0; INLINE_WORDS],
         };
         let (spilled, overflow);
-        if let Some(words) = program.words.get_mut(..table.len()) {
-            words.copy_from_slice(&table);
+        // The simple kernel reads the last operand's strides even for loops that are not there.
+        if table.len() + SIMPLE_LOOPS <= INLINE_WORDS {
+            program.words[..table.len()].copy_from_slice(&table);
         } else {
             spilled = cuda.scratch(DType::U64, &[table.len()])?;
             program.spilled = spilled.address()?;

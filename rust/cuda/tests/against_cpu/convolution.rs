@@ -118,6 +118,26 @@ fn a_convolution_of_several_tiles_and_parts() {
 }
 
 #[test]
+fn windows_that_slide_over_many_positions() {
+    // The wider an image, the more filters a thread takes.
+    let wide = 32 * super::support::gpu().multiprocessors() + 3;
+    for (taps, padding, stride) in [(3, 1, 1), (3, 0, 2), (5, 2, 1), (5, 4, 1)] {
+        for channels in [[1, 2, 31], [1, 23, 3], [2, 1, 7]] {
+            check(F32, &[[11, taps, 1, 1, padding], [wide, 3, stride, 1, 1]], channels, FORMATS[0]);
+        }
+    }
+    check(F32, &[[9, 3, 1, 1, 1], [4, 2, 1, 2, 1], [12, 3, 1, 1, 1]], [1, 3, 5], FORMATS[0]);
+}
+
+#[test]
+fn the_weights_of_few_filters_over_many_channels() {
+    for format in &FORMATS[..2] {
+        check(F32, &[[64, 3, 2, 1, 1], [32, 3, 1, 1, 1]], [1, 32, 31], *format);
+        check(F64, &[[5, 3, 2, 1, 1], [20, 2, 1, 2, 0]], [2, 6, 9], *format);
+    }
+}
+
+#[test]
 fn a_declined_convolution_is_composed() {
     let (window, input, output) = shapes(&[[18, 2, 9, 1, 1], [18, 2, 9, 1, 0]], 2, 3);
     let how = Convolution { window: &window, groups: 1 };

@@ -18,7 +18,7 @@ fn every_cast_of_every_edge_agrees() {
 #[test]
 fn copies_agree_between_all_layouts() {
     for dtype in [DType::U8, DType::BF16, DType::F32, DType::I64] {
-        for shape in [&[4099][..], &[48, 64], &[3, 33, 2, 41]] {
+        for shape in [&[4099][..], &[48, 64], &[3, 33, 2, 41], &[131, 70]] {
             for (from, to) in LIES.into_iter().flat_map(|from| LIES.map(|to| (from, to))) {
                 agree((from, to), 0.0, |on| {
                     let (copy, repeated) = (laid(on, dtype, shape, to)?, laid(on, dtype, shape, to)?);

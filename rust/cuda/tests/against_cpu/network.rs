@@ -156,9 +156,15 @@ fn a_large_offset_costs_the_variance_nothing() {
 #[test]
 fn an_lstm_forward_and_backward() {
     let order = Gates { input: 3, forget: 1, candidate: 0, output: 2 };
-    for (dtype, [time, batch, units], extras) in
-        [(F32, [4, 9, 33], true), (F64, [3, 2, 5], true), (F32, [2, 1, 4], false)]
-    {
+    // The last two have too many weights for the kernels that take a whole sequence.
+    for (dtype, [time, batch, units], extras) in [
+        (F32, [4, 9, 33], true),
+        (F64, [3, 3, 5], true),
+        (F32, [2, 1, 4], false),
+        (F32, [2, 3, 256], true),
+        (F32, [2, 3, 257], true),
+        (F64, [2, 2, 200], false),
+    ] {
         agree_overall((dtype, units), |on| {
             let real = |shape: &[usize]| reals(on, dtype, shape, Lie::Rows);
             let (x, dy, bias) = (real(&[time, batch, 3])?, real(&[time, batch, units])?, real(&[4 * units])?);

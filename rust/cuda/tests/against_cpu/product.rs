@@ -36,7 +36,7 @@ fn every_way_of_reading_and_writing_a_tile() {
 
 #[test]
 fn every_tile_size_with_ragged_edges() {
-    for [rows, columns] in [[250, 252], [60, 500], [500, 61], [70, 130]] {
+    for [rows, columns] in [[250, 252], [60, 500], [500, 61], [190, 188], [70, 130]] {
         check(F32, &[rows, 19], &[19, columns], [Lie::Rows; 3], 1.0);
     }
     for dtype in FLOATS {

@@ -76,3 +76,19 @@ fn results_may_be_inputs_constants_or_each_other() {
         Ok(outputs)
     });
 }
+
+#[test]
+fn common_functions_broadcast_along_any_axes() {
+    for shape in [[3, 5, 12], [2, 70, 44], [4, 3, 7]] {
+        for kept in 0..8 {
+            agree((shape, kept), 0.0, |on| {
+                let thin: Vec<_> = (0..3).map(|axis| if kept >> axis & 1 == 1 { shape[axis] } else { 1 }).collect();
+                let x = sample(on, DType::F32, &shape, Lie::Rows, [-9, 9])?;
+                let y = sample(on, DType::F32, &thin, Lie::Rows, [1, 9])?;
+                let backwards = x.duplicate()?.flip(1)?;
+                backwards.compute([&backwards, &y], |[x, y]| x.mul_add(y, x) / y)?;
+                Ok([map([&x, &y], |[x, y]| x - y)?, backwards])
+            });
+        }
+    }
+}
