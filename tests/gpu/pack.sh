@@ -26,7 +26,7 @@ cargo test --locked --no-run --profile "$profile" --package nd4j-rust-cuda --pac
         strip -o "$stage/rust/${name%-*}" "$binary"
     done
 
-tar --create --directory "$stage" . | gzip --best >"$pack/contents.tar.gz"
+tar --create --directory "$stage" . | xz --threads=0 >"$pack/contents.tar.xz"
 cp tests/gpu/run.sh "$pack/"
 
 bytes=$(du --summarize --bytes "$pack" | cut -f1)
