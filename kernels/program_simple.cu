@@ -10,8 +10,14 @@ KERNEL(map_simple_f32, Map, MOST_THREADS, 5) {
         EACH (k, Simple::PACKS) {
             // Past the end a thread repeats its own first pack, which no other thread writes.
             u32 pack = first + k * blockDim.x;
-            indices[k] = p.program.index(pack < p.packs ? pack : first);
+            pack = pack < p.packs ? pack : first;
+            u32 line = p.program.row.packs.divide_narrow(pack);
+            indices[k] = p.program.index(line, (pack - line * u32(p.program.row.packs.value)) * PACK);
         }
         Simple(p.program).run(indices);
     }
+}
+
+KERNEL(reduce_simple_f32, Reduce, REDUCING_THREADS, 3) {
+    reduce_program<float, true>(p);
 }

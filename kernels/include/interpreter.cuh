@@ -190,10 +190,10 @@ INLINE void map(const Map& p) {
     }
 }
 
-template <typename T>
+template <typename T, bool SIMPLE = false>
 INLINE void reduce_program(const Reduce& p) {
     constexpr int PACKS = Interpreter<T>::PACKS;
-    Interpreter<T> interpreter(p.program);
+    Interpreter<T, SIMPLE> interpreter(p.program);
     reduce<T>(p, [&](Share share, Totals<T>& totals) {
         for (; share.first < share.end; share.first += PACKS * share.step) {
             Place places[PACKS];
@@ -204,7 +204,15 @@ INLINE void reduce_program(const Reduce& p) {
                 places[pack] = p.place(share.kept, exists ? reduced : share.first, spans[pack].position);
                 spans[pack].count = exists ? places[pack].count : 0;
             }
-            accumulate(p, totals, interpreter.run(places), spans);
+            if constexpr (SIMPLE) {
+                Index indices[PACKS];
+                EACH (pack, PACKS) {
+                    indices[pack] = p.program.index(places[pack].row, places[pack].column);
+                }
+                accumulate(p, totals, interpreter.run(indices), spans);
+            } else {
+                accumulate(p, totals, interpreter.run(places), spans);
+            }
         }
     });
 }

@@ -88,11 +88,10 @@ struct Program {
         return entry<Step, MAY_SPILL>(outer_loops * WORDS<Divisor> + number * WORDS<Step>);
     }
 
-    INLINE Index index(u32 pack) const {
-        u32 line = row.packs.divide_narrow(pack);
+    INLINE Index index(u32 line, u32 column) const {
         Divisor middle = entry<Divisor, false>(0);
         u32 outer = outer_loops + 1 == SIMPLE_LOOPS ? middle.divide_narrow(line) : 0;
-        return {i32(pack - line * u32(row.packs.value)) * PACK, i32(line - outer * u32(middle.value)), i32(outer)};
+        return {i32(column), i32(line - outer * u32(middle.value)), i32(outer)};
     }
 
     // Where a pack lies in the operand of a simple program that starts at `word`. The index is zero in the loops that

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use nd4j_core::expr::{Binary, Compute, Instruction, Program, Register, Ternary, Unary};
+use nd4j_core::expr::{Compute, Instruction, Program, Register};
 use nd4j_core::{DType, Layout, Loops, Result, View, operands};
 use smallvec::SmallVec;
 
@@ -10,7 +10,7 @@ use crate::Cuda;
 use crate::array::{Array, PACK};
 use crate::copy::{copy, crossing_level};
 use crate::launch::{Grid, Kernel, Module, module};
-use crate::program::{self, Job, KernelProgram, MODULES, SIMPLE_LOOPS, Schedule, packs_per_thread};
+use crate::program::{self, Job, KernelProgram, MODULES, SIMPLE_MODULE, Schedule, is_common, packs_per_thread};
 
 const SINGLE_THREADS: usize = 256;
 
@@ -23,7 +23,6 @@ static SINGLE_BF16: Kernel<Single> = Kernel::new(&SINGLE_MODULE, c"single_bf16")
 static SINGLE_F32: Kernel<Single> = Kernel::new(&SINGLE_MODULE, c"single_f32");
 static SINGLE_F64: Kernel<Single> = Kernel::new(&SINGLE_MODULE, c"single_f64");
 
-static SIMPLE_MODULE: Module = module!("program_simple");
 static SIMPLE_MAP: Kernel<Map> = Kernel::new(&SIMPLE_MODULE, c"map_simple_f32");
 
 /// In the order of [`Compute`].
@@ -98,35 +97,12 @@ fn run(cuda: &Cuda, program: &Program, loops: &Loops, inputs: &[&View], outputs:
     }
     let schedule = &Schedule::storing(program)?;
     let job = Job { schedule, nests: &[loops], outputs, inputs };
-    let simple = is_simple(program, loops, inputs, outputs);
+    let simple = job.is_simple(program);
     job.run(cuda, Grid::covering(threads, schedule.most_threads()), |grid, program| {
         let kernel = if simple && program.is_compact() { &SIMPLE_MAP } else { &MAP[compute as usize] };
         // SAFETY: the job's loops stay inside the views, and the simple kernel has been found to read them rightly.
         unsafe { cuda.launch(kernel, grid, &Map { packs, program }) }
     })
-}
-
-/// Whether this has only common functions of FLOAT arrays, which lie in whole packs or repeat one element in each row.
-fn is_simple(program: &Program, loops: &Loops, inputs: &[&View], outputs: &[&View]) -> bool {
-    let levels = loops.lengths().len();
-    let near = |number: usize| i32::try_from(number).is_ok();
-    let fits = |(operand, view): (usize, &&View)| {
-        let stride = |level| loops.strides(level)[operand];
-        let packed = |array: Array| array.in_packs(stride(0), (1..levels).map(stride)).is_packed();
-        view.dtype() == DType::F32
-            && Array::input(view).is_ok_and(|array| packed(array) || (stride(0) == 0 && operand >= outputs.len()))
-            && view.span().is_some_and(|(low, high)| near(high.abs_diff(low)))
-    };
-    let known = |instruction: &Instruction| {
-        matches!(instruction, Instruction::Input(_) | Instruction::Constant(_)) || is_common(Compute::F32, instruction)
-    };
-    program.compute() == Compute::F32
-        && levels <= SIMPLE_LOOPS
-        && loops.lengths()[0].is_multiple_of(PACK)
-        && near(loops.count())
-        && outputs.iter().chain(inputs).all(|view| view.generator().is_none())
-        && outputs.iter().chain(inputs).enumerate().all(fits)
-        && program.instructions().iter().all(known)
 }
 
 fn single_kernel(compute: Compute, dtype: DType) -> Option<&'static Kernel<Single>> {
@@ -168,17 +144,5 @@ impl Single {
             _ => (program::operation(instruction), argument(instruction.arguments()[0])?, Argument::default()),
         };
         Some(Single { count, operation, output: Array::output(output).ok()?.in_packs(1, iter::empty()), first, second })
-    }
-}
-
-/// Whether this is one of the functions of floats that the kernels' `apply_common` has.
-fn is_common(compute: Compute, instruction: &Instruction) -> bool {
-    use Binary::{Add, Div, Equal, Less, LessOrEqual, Max, Min, Mul, NotEqual, Sub};
-    match instruction {
-        Instruction::Unary(Unary::Neg | Unary::Abs | Unary::Sqrt, _) => true,
-        Instruction::Unary(Unary::Exp | Unary::Log | Unary::Sigmoid | Unary::Tanh, _) => compute == Compute::F32,
-        Instruction::Binary(Add | Sub | Mul | Div | Min | Max | Equal | NotEqual | Less | LessOrEqual, _) => true,
-        Instruction::Ternary(Ternary::Select | Ternary::MulAdd, _) => true,
-        _ => false,
     }
 }

@@ -7,7 +7,7 @@ use crate::Cuda;
 use crate::array::{Array, PACK};
 use crate::launch::{Grid, Kernel, Module, WARP, module};
 use crate::loops::KernelLoops;
-use crate::program::{Job, KernelProgram, MODULES, Schedule, own_dtype};
+use crate::program::{Job, KernelProgram, MODULES, SIMPLE_MODULE, Schedule, own_dtype};
 
 const FINISHING_THREADS: usize = 256;
 
@@ -29,6 +29,7 @@ static REDUCE: [Kernel<Reduce>; 4] = [
     Kernel::new(&MODULES[2], c"reduce_i64"),
     Kernel::new(&MODULES[3], c"reduce_u64"),
 ];
+static REDUCE_SIMPLE: Kernel<Reduce> = Kernel::new(&SIMPLE_MODULE, c"reduce_simple_f32");
 static REDUCE_STORED: [Kernel<Reduce>; 2] =
     [Kernel::new(&MODULE, c"reduce_stored_f32"), Kernel::new(&MODULE, c"reduce_stored_f64")];
 static FINISH: [Kernel<Results>; 4] = [
@@ -101,8 +102,16 @@ pub(crate) fn reduce(
             && reduced.lengths().len() == 1
             && matches!(program.instructions()[result as usize], Instruction::Input(input)
                 if inputs.get(input as usize).is_some_and(|view| is_stored_as(compute, view)));
-        let kernel = if stored { &REDUCE_STORED[compute as usize] } else { &REDUCE[compute as usize] };
-        Job { schedule, nests: &nests, outputs: &[], inputs }.run(cuda, grid, |grid, program| {
+        let job = Job { schedule, nests: &nests, outputs: &[], inputs };
+        let simple = job.is_simple(program);
+        job.run(cuda, grid, |grid, program| {
+            let kernel = if stored {
+                &REDUCE_STORED[compute as usize]
+            } else if simple && program.is_compact() {
+                &REDUCE_SIMPLE
+            } else {
+                &REDUCE[compute as usize]
+            };
             // SAFETY: the loops stay inside the views, and there is room for a total for each output and chunk.
             unsafe { cuda.launch(kernel, grid, &Reduce { partition, results: results.clone(), program }) }
         })?;

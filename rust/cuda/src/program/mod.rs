@@ -1,6 +1,7 @@
 //! Programs in the form that `kernels/include/program.cuh` reads.
 
 mod schedule;
+mod simple;
 
 use std::iter;
 
@@ -10,12 +11,14 @@ use nd4j_core::{DType, Error, Generator, Loops, RandomState, Result, View, inval
 use smallvec::SmallVec;
 
 pub(crate) use schedule::{MOVE, Schedule, constant_bits, operation};
+pub(crate) use simple::{SIMPLE_MODULE, is_common};
 
 use crate::Cuda;
 use crate::array::{Array, PACK};
 use crate::launch::{Grid, Module, WARP, module};
 use crate::loops::Divisor;
 use schedule::Argument;
+use simple::SIMPLE_LOOPS;
 
 /// The interpreter for each compute type, in the order of [`Compute`].
 pub(crate) static MODULES: [Module; 4] =
@@ -30,9 +33,6 @@ const MOST_THREADS: usize = 256;
 const MOST_SLOT_BYTES: usize = 40 << 10;
 
 const INLINE_WORDS: usize = 192;
-
-/// The most loops of a program that `kernels/program_simple.cu` runs.
-pub(crate) const SIMPLE_LOOPS: usize = 3;
 
 /// The flag of an argument that names a constant's word, and the argument that names the result of the step before.
 const CONSTANT: u32 = 1 << 31;
@@ -116,13 +116,6 @@ impl Schedule {
     }
 }
 
-impl KernelProgram {
-    /// Whether the table is in the parameters and the slots are in shared memory.
-    pub(crate) fn is_compact(&self) -> bool {
-        self.spilled == 0 && self.overflow == 0
-    }
-}
-
 impl Job<'_> {
     /// Has `launch` queue the kernel that runs this job. It may be given fewer blocks in x than `grid` has.
     pub(crate) fn run(
@@ -144,7 +137,7 @@ impl Job<'_> {
             words: [0; INLINE_WORDS],
         };
         let (spilled, overflow);
-        // The simple kernel reads the last operand's strides even for loops that are not there.
+        // The simple kernels read the last operand's strides even for loops that are not there.
         if table.len() + SIMPLE_LOOPS <= INLINE_WORDS {
             program.words[..table.len()].copy_from_slice(&table);
         } else {

@@ -87,7 +87,10 @@ fn common_functions_broadcast_along_any_axes() {
                 let y = sample(on, DType::F32, &thin, Lie::Rows, [1, 9])?;
                 let backwards = x.duplicate()?.flip(1)?;
                 backwards.compute([&backwards, &y], |[x, y]| x.mul_add(y, x) / y)?;
-                Ok([map([&x, &y], |[x, y]| x - y)?, backwards])
+                let (recorder, sums) = (Recorder::new(Compute::F32), y.like(DType::F32)?);
+                let product = recorder.finish(&[recorder.input(0) * recorder.input(1)]);
+                on.reduce(Reduction::Sum, &product, &shape, &[&x, &y], &[&sums])?;
+                Ok([map([&x, &y], |[x, y]| x - y)?, backwards, sums])
             });
         }
     }
