@@ -20,7 +20,7 @@ const LEAST_DENSITY: usize = 32;
 /// The grid has a row for each group.
 const MOST_GROUPS: usize = 65_535;
 
-/// In cycles, as measured on an H100: what a step costs a block besides its products, and the least that a step takes.
+/// Estimates in cycles: what a step costs a block besides its products, and the least that a step takes.
 const STEP_OVERHEAD: f64 = 70.0;
 const STEP_LATENCY: f64 = 350.0;
 
