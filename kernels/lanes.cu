@@ -93,13 +93,13 @@ INLINE void softmax(const Lanes& p) {
     T largest = lowest<T>();
     lane.each([&](u32, T x, T) { largest = max(largest, x); });
     largest = p.teams.fold(largest, [](T first, T second) { return max(first, second); });
-    T total = lane.sum([&](u32, T x, T) { return exponential(x - largest); });
+    T total = lane.sum([&](u32, T x, T) { return quick_exponential(x - largest); });
     if (p.logarithms) {
         T shift = logarithm(total);
         lane.store([&](u32, T x, T) { return x - largest - shift; });
     } else {
         T scale = 1 / total;
-        lane.store([&](u32, T x, T) { return exponential(x - largest) * scale; });
+        lane.store([&](u32, T x, T) { return quick_exponential(x - largest) * scale; });
     }
 }
 
@@ -109,7 +109,7 @@ INLINE void softmax_backward(const Lanes& p) {
     Lane<T, true> lane(p);
     T total = lane.sum([&](u32, T y, T dy) { return p.logarithms ? dy : y * dy; });
     if (p.logarithms) {
-        lane.store([&](u32, T y, T dy) { return dy - exponential(y) * total; });
+        lane.store([&](u32, T y, T dy) { return dy - quick_exponential(y) * total; });
     } else {
         lane.store([&](u32, T y, T dy) { return y * (dy - total); });
     }

@@ -130,20 +130,12 @@ INLINE void sliding(const Sliding& p) {
     }
 }
 
-KERNEL(sliding_3_by_16, Sliding, SLIDING_THREADS, 2) {
-    sliding<3, 16>(p);
-}
-
 KERNEL(sliding_3_by_8, Sliding, SLIDING_THREADS, 4) {
     sliding<3, 8>(p);
 }
 
 KERNEL(sliding_3_by_4, Sliding, SLIDING_THREADS, 5) {
     sliding<3, 4>(p);
-}
-
-KERNEL(sliding_5_by_16, Sliding, SLIDING_THREADS, 2) {
-    sliding<5, 16>(p);
 }
 
 KERNEL(sliding_5_by_8, Sliding, SLIDING_THREADS, 4) {

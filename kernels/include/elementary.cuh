@@ -3,6 +3,15 @@
 
 #include "include/special.cuh"
 
+// For softmax, which the more accurate `exponential` slows by a sixth.
+INLINE float quick_exponential(float x) {
+    return expf(x);
+}
+
+INLINE double quick_exponential(double x) {
+    return exponential(x);
+}
+
 INLINE float logarithm(float x) {
     return logf(x);
 }

@@ -1,4 +1,4 @@
-//! Convolutions with few filters or many positions, on `kernels/sliding.cu`.
+//! Convolutions with few filters or channels, on `kernels/sliding.cu`.
 
 use nd4j_core::{DType, Result};
 
@@ -20,9 +20,9 @@ const LEAST_DENSITY: usize = 32;
 /// The grid has a row for each group.
 const MOST_GROUPS: usize = 65_535;
 
-/// Estimates in cycles: what a step costs a block besides its products, and the least that a step takes.
-const STEP_OVERHEAD: f64 = 70.0;
-const STEP_LATENCY: f64 = 350.0;
+/// In cycles, fitted to times on an H100: what a step costs a block besides its products, and the least that a step takes.
+const STEP_OVERHEAD: f64 = 230.0;
+const STEP_LATENCY: f64 = 900.0;
 
 /// Likewise the products that a multiprocessor makes in a cycle on the tiles of a contraction, which have this many rows
 /// at least, and the least time that they take.
@@ -33,11 +33,9 @@ const TILED_LATENCY: f64 = 20_000.0;
 static MODULE: Module = module!("sliding");
 
 /// A kernel, with its taps and the filters that a thread has.
-static KERNELS: [(Kernel<Parameters>, usize, usize); 6] = [
-    (Kernel::new(&MODULE, c"sliding_3_by_16"), 3, 16),
+static KERNELS: [(Kernel<Parameters>, usize, usize); 4] = [
     (Kernel::new(&MODULE, c"sliding_3_by_8"), 3, 8),
     (Kernel::new(&MODULE, c"sliding_3_by_4"), 3, 4),
-    (Kernel::new(&MODULE, c"sliding_5_by_16"), 5, 16),
     (Kernel::new(&MODULE, c"sliding_5_by_8"), 5, 8),
     (Kernel::new(&MODULE, c"sliding_5_by_4"), 5, 4),
 ];
