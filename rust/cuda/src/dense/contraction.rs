@@ -114,14 +114,14 @@ impl Contraction {
             along_steps: factors[usize::from(lengths[RIGHT] > lengths[LEFT])].along_steps != 0,
             dense: steps.lengths().len() == 1
                 && factors.iter().all(|factor| factor.vectors != 0)
-                && self.factors.iter().all(|factor| factor.watched_bits() == 0),
+                && !self.factors.iter().any(Factor::is_padded),
         };
         let plan = schedule::plan(cuda, &problem);
         let partial_sums = (plan.parts > 1).then(|| cuda.scratch(self.dtype.widened(), &[plan.parts, outputs]));
         let partial_sums = partial_sums.transpose()?;
         let (addend, beta) = self.addend.unwrap_or_default();
         let output_vectors = self.output.is_multiple_of(OUTPUT_RUN * self.dtype.size())
-            && has_runs(OUTPUT_RUN, OUTPUT, 0, &sides[RIGHT], [&sides[LEFT], &batch]);
+            && has_runs(OUTPUT_RUN, OUTPUT, false, &sides[RIGHT], [&sides[LEFT], &batch]);
         let parameters = Parameters {
             factors,
             output: self.output,
@@ -156,7 +156,7 @@ impl Contraction {
         let factor = self.factors[role];
         let width = VECTOR_BYTES / self.dtype.size();
         let aligned = factor.address.is_multiple_of(VECTOR_BYTES) && factor.origin % width as isize == 0;
-        let vectors = |along, across| aligned && has_runs(width, role, factor.watched_bits(), along, [across, batch]);
+        let vectors = |along, across| aligned && has_runs(width, role, factor.is_padded(), along, [across, batch]);
         let along_steps = (vectors(steps, side), density(steps, role)) > (vectors(side, steps), density(side, role));
         factor.for_kernel(along_steps, if along_steps { vectors(steps, side) } else { vectors(side, steps) })
     }
@@ -174,12 +174,12 @@ pub(super) fn loops(axes: &[Axis], leader: usize) -> Result<Loops> {
 
 /// How many turns, from the first, step evenly through `role`, and the levels that they take.
 ///
-/// The turns must also leave the `watched` bits of the code alone, and so be all inside the role or all outside.
-fn even_run(loops: &Loops, role: usize, watched: isize) -> (usize, usize) {
+/// If the role is `padded`, the turns must also be all inside it or all outside.
+fn even_run(loops: &Loops, role: usize, padded: bool) -> (usize, usize) {
     let (mut run, mut levels) = (1, 0);
     for (level, &length) in loops.lengths().iter().enumerate() {
         let strides = loops.strides(level);
-        if strides[role] != loops.strides(0)[role].wrapping_mul(run as isize) || strides[CODE] & watched != 0 {
+        if strides[role] != loops.strides(0)[role].wrapping_mul(run as isize) || (padded && strides[CODE] != 0) {
             break;
         }
         (run, levels) = (run * length, level + 1);
@@ -190,13 +190,13 @@ fn even_run(loops: &Loops, role: usize, watched: isize) -> (usize, usize) {
 /// A measure of how much of each memory transaction is used when neighbouring threads take neighbouring turns.
 pub(super) fn density(loops: &Loops, role: usize) -> usize {
     const SECTOR: usize = 8;
-    let (run, stride) = (even_run(loops, role, 0).0, loops.strides(0)[role].unsigned_abs());
+    let (run, stride) = (even_run(loops, role, false).0, loops.strides(0)[role].unsigned_abs());
     if run <= 1 { 0 } else { (run.min(SECTOR) * SECTOR / stride.max(1)).max(1) }
 }
 
 /// Whether `role` is made of runs of `width` neighbours along the turns of `along`, each at a multiple of `width`.
-fn has_runs(width: usize, role: usize, watched: isize, along: &Loops, across: [&Loops; 2]) -> bool {
-    let (run, levels) = even_run(along, role, watched);
+fn has_runs(width: usize, role: usize, padded: bool, along: &Loops, across: [&Loops; 2]) -> bool {
+    let (run, levels) = even_run(along, role, padded);
     let aligned = |loops: &Loops, first: usize| {
         (first..loops.lengths().len()).all(|level| loops.strides(level)[role] % width as isize == 0)
     };

@@ -15,9 +15,6 @@ const LONGEST: usize = 1 << 28;
 /// The gradient for the input takes a launch for each phase of the strides.
 const MOST_PHASES: usize = 64;
 
-/// The rows of a contraction's fastest tile.
-const LARGEST_TILE: usize = 128;
-
 /// See [`nd4j_core::fast::SpatialPaths::convolve`].
 pub(super) fn convolve(
     cuda: &Cuda,
@@ -85,33 +82,14 @@ pub(super) fn backward_weights(
     group.strides[OUTPUT] = w[0].wrapping_mul(filters as isize);
     (sum.sides, sum.steps, sum.batch) = ([smallvec![filter], smallvec![channel]], smallvec![image], smallvec![group]);
     for (axis, window) in (2..).zip(how.window) {
-        let lengths = [input.shape()[axis], gradient.shape()[axis]];
-        let columns = sum.sides[RIGHT].iter().map(|axis| axis.length).product();
-        let (side, slide, slid) = if axis + 1 == input.rank() && suits_the_gradient(window, lengths, filters, columns) {
-            sum.factors[LEFT].bounds = sum.factors[RIGHT].bounds.for_other_factor();
-            (LEFT, Slide::backward(window, 0, lengths[0]).0, gradient)
-        } else {
-            (RIGHT, Slide::forward(window, lengths[1]), input)
-        };
-        let Some([mut position, mut tap]) = slide.over(&mut sum.factors[side], slid, axis) else { return Ok(false) };
-        (position.strides[LEFT], tap.strides[OUTPUT]) = (if side == LEFT { x[axis] } else { y[axis] }, w[axis]);
-        if side == LEFT {
-            position.strides.swap(LEFT, RIGHT);
-            tap.strides.swap(LEFT, RIGHT);
-        }
-        sum.sides[side].push(tap);
+        let slide = Slide::forward(window, gradient.shape()[axis]);
+        let Some([mut position, mut tap]) = slide.over(&mut sum.factors[RIGHT], input, axis) else { return Ok(false) };
+        (position.strides[LEFT], tap.strides[OUTPUT]) = (y[axis], w[axis]);
+        sum.sides[RIGHT].push(tap);
         sum.steps.push(position);
     }
     // SAFETY: the axes are those of the checked views, and the bounds watch every coordinate that can leave the input.
     unsafe { sum.run(cuda) }.map(|()| true)
-}
-
-/// Whether, for the weights' gradient, the last axis's window had better slide over the gradient than over the input.
-///
-/// Its taps then multiply the rows, not the columns, so that a few filters can fill a tile. The sum runs over the
-/// input's positions, which must not be many more than the gradient's.
-fn suits_the_gradient(window: &WindowAxis, [input, gradient]: [usize; 2], filters: usize, columns: usize) -> bool {
-    window.stride == 1 && input <= gradient + gradient / 8 && filters < LARGEST_TILE && filters < columns
 }
 
 /// See [`nd4j_core::fast::SpatialPaths::convolve_backward_input`].
@@ -242,8 +220,7 @@ impl Slide {
         (slide, [first, step])
     }
 
-    /// Slides over `axis` of `image`, which is `factor`. Returns the axes of the positions and of the taps, with its
-    /// strides as the right factor's.
+    /// Slides over `axis` of `image`, which is the right `factor`. Returns the axes of the positions and of the taps.
     fn over(&self, factor: &mut Factor, image: &View, axis: usize) -> Option<[Axis; 2]> {
         let travel = self.position_step * (self.positions as isize - 1);
         let reach = self.tap_step * self.taps.saturating_sub(1) as isize;

@@ -8,13 +8,11 @@ pub(super) struct Bounds {
     origin: u32,
     lengths: u32,
     guards: u32,
-    /// The bits that fields have taken.
-    width: u32,
 }
 
 impl Bounds {
     /// Only the lowest field, in which the kernels count up to two places past the end of their loops.
-    const NONE: Bounds = Bounds { origin: 4, lengths: 1, guards: 4, width: 3 };
+    const NONE: Bounds = Bounds { origin: 4, lengths: 1, guards: 4 };
 
     /// Watches a coordinate that starts at `start`, ranges from `least` to `greatest`, and must lie in `0..length`.
     ///
@@ -24,18 +22,12 @@ impl Bounds {
         if least >= 0 && greatest < length {
             return Some(0);
         }
-        let unit = 1isize << self.width;
+        let unit = 2isize << self.guards.ilog2();
         let bias = ((greatest + 1).max(length - least) as usize).next_power_of_two() as isize;
         self.guards |= u32::try_from(bias.checked_mul(unit)?).ok()?;
-        self.width = self.guards.ilog2() + 1;
         self.origin = self.origin.wrapping_add(((start + bias) * unit) as u32);
         self.lengths = self.lengths.wrapping_add((length * unit) as u32);
         Some(unit)
-    }
-
-    /// Bounds for the other factor, which watch none of these coordinates but leave their fields alone.
-    pub(super) fn for_other_factor(&self) -> Bounds {
-        Bounds { guards: Bounds::NONE.guards, ..*self }
     }
 
     /// The guard of the field to which a coordinate's move adds `step`, or zero if it adds nothing.
@@ -59,9 +51,8 @@ impl Factor {
         Ok(Factor { address: view.address()?, origin: 0, bounds: Bounds::NONE })
     }
 
-    /// The bits of the code that can take it into its padding.
-    pub(super) fn watched_bits(&self) -> isize {
-        if self.bounds.guards == Bounds::NONE.guards { 0 } else { (1 << self.bounds.width) - 1 }
+    pub(super) fn is_padded(&self) -> bool {
+        self.bounds.guards != Bounds::NONE.guards
     }
 
     /// Moves the origin by some elements, which add `code`.

@@ -67,7 +67,7 @@ static TURING_HALF: Tiled =
     Tiled { kernel: Kernel::new(&TURING_MODULE, c"product_f16_turing"), sides: [128, 128], resident: 2 };
 static HALF: Tiled = Tiled { kernel: Kernel::new(&AMPERE_MODULE, c"product_f16"), sides: [128, 128], resident: 2 };
 static BFLOAT: Tiled = Tiled { kernel: Kernel::new(&AMPERE_MODULE, c"product_bf16"), sides: [128, 128], resident: 2 };
-static TF32: Tiled = Tiled { kernel: Kernel::new(&AMPERE_MODULE, c"product_tf32"), sides: [128, 128], resident: 3 };
+static TF32: Tiled = Tiled { kernel: Kernel::new(&AMPERE_MODULE, c"product_tf32"), sides: [128, 128], resident: 2 };
 static STAGED_HALF: Tiled =
     Tiled { kernel: Kernel::roomy(&STAGED_MODULE, c"product_staged_f16"), sides: [128, 256], resident: 1 };
 static STAGED_BFLOAT: Tiled =

@@ -138,6 +138,19 @@ fn the_weights_of_few_filters_over_many_channels() {
 }
 
 #[test]
+fn an_infinite_input_spoils_only_the_taps_that_meet_it() -> Result {
+    let (window, input, output) = shapes(&[[6, 3, 1, 1, 1], [8, 3, 1, 1, 1]], 8, 12);
+    let (how, on) = (Convolution { window: &window, groups: 1 }, super::device());
+    let (x, dy) = (Tensor::full(on, F32, &input, 1.0)?, Tensor::full(on, F32, &output, 1.0)?);
+    x.narrow(3, 0, 1)?.fill(f64::INFINITY)?;
+    let dw = laid(on, F32, &[12, 8, 3, 3], Lie::Rows)?;
+    assert!(on.convolve_backward_weights(how, &x, &dy, &dw)?);
+    // The middle row's last tap meets seven columns of both images, and never the first.
+    assert_eq!(dw.to_vec::<f64>()?[3..6], [f64::INFINITY, f64::INFINITY, 2.0 * 6.0 * 7.0]);
+    Ok(())
+}
+
+#[test]
 fn a_declined_convolution_is_composed() {
     let (window, input, output) = shapes(&[[18, 2, 9, 1, 1], [18, 2, 9, 1, 0]], 2, 3);
     let how = Convolution { window: &window, groups: 1 };
